@@ -1,0 +1,25 @@
+//! The iteration-space representation: what a region computes, and in which order.
+//!
+//! Everything here is plain data, free of any source language. [`Affine`] and [`Condition`] speak
+//! of a region's parameters and of *levels*: the loops around a statement, outermost first.
+
+mod affine;
+mod bound;
+mod condition;
+mod expr;
+mod region;
+mod schedule;
+mod site;
+mod solve;
+mod statement;
+mod types;
+
+pub use affine::{Affine, Point, Term};
+pub use bound::Bound;
+pub use condition::Condition;
+pub use expr::{Access, BinaryOp, Expr, ExprKind, Subscript, UnaryOp};
+pub use region::{FinalValue, Parameter, Region, Storage, Variable, VariableId};
+pub use schedule::{DataCopy, Layout, Leaf, Loop, Panel, Prefetch, Schedule, Threads, branches};
+pub use site::{MacroUse, Site, Span};
+pub use statement::{Action, Reference, Statement};
+pub use types::Type;

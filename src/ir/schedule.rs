@@ -1,0 +1,192 @@
+//! The order in which instances of statements run: a tree of named loops.
+//!
+//! The tree is stored as its leaves, left to right. Each leaf lists the loops around it and says
+//! how many of them it shares with the leaf before, so a step rewrites leaves and never syntax.
+
+use std::ops::Range;
+
+use super::{Access, Affine, Condition, VariableId};
+
+/// A tree of loops.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Schedule {
+    /// In textual order.
+    pub leaves: Vec<Leaf>,
+    /// Facts about the parameters that the order relies on. They are tested on entry.
+    pub known: Condition,
+}
+
+/// Some instances of one statement. Its levels are its `loops`, each of which rises.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Leaf {
+    /// What recipes call it. The pieces of a split statement get numbers of their own.
+    pub number: usize,
+    /// Its position in the region's statements.
+    pub statement: usize,
+    /// Outermost first.
+    pub loops: Vec<Loop>,
+    /// How many outer loops it shares with the leaf before it.
+    pub shared: usize,
+    /// The iterations at which it runs.
+    pub domain: Condition,
+    /// The statement's own counters at an iteration. No two iterations give the same.
+    pub counters: Vec<Affine>,
+    /// The copies that it uses in place of the user's arrays.
+    pub copies: Vec<DataCopy>,
+}
+
+/// A loop, as one leaf sees it. Leaves that share a loop agree on how it runs.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Loop {
+    /// Unique among the leaf's loops.
+    pub name: String,
+    /// How many iterations one vector operation runs; 1 for scalar code.
+    pub lanes: usize,
+    /// How many iterations, or vectors of them, run together inside the innermost loops.
+    pub jam: usize,
+    /// How many copies of the body follow one another.
+    pub unroll: usize,
+    /// How iterations are shared among threads, if they are.
+    pub threads: Option<Threads>,
+    /// What the leaf fetches ahead along this loop.
+    pub prefetches: Vec<Prefetch>,
+}
+
+/// How a parallel loop hands out iterations.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Threads {
+    /// Whether a thread takes more when it is free.
+    pub dynamic: bool,
+    /// How many at a time.
+    pub chunk: Option<usize>,
+}
+
+/// A request to fetch an array's cells before their use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Prefetch {
+    /// The array.
+    pub variable: VariableId,
+    /// How many iterations ahead.
+    pub distance: usize,
+}
+
+/// A buffer that stands in for part of an array during each whole run of a loop. Leaves in that
+/// loop with equal copies share the buffer.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct DataCopy {
+    /// The level of the loop.
+    pub level: usize,
+    /// The array.
+    pub variable: VariableId,
+    /// The one reference that is redirected, in terms of the statement's counters; else all are.
+    pub only: Option<Access>,
+    /// How the buffer is laid out.
+    pub layout: Layout,
+    /// Whether the buffer holds the reference already combined with the invariants next to it, as
+    /// in `alpha * A[i][k]`.
+    pub fold: bool,
+}
+
+/// The layout of a buffer.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Layout {
+    /// The array's dimensions, from 0, slowest first. Empty keeps the array's order.
+    pub order: Vec<usize>,
+    /// Cuts one dimension into strips, stored one after another.
+    pub panel: Option<Panel>,
+    /// Unused cells after each row.
+    pub padding: usize,
+}
+
+/// Strips of an array, each `width` cells wide in `dimension` and starting at a multiple of that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Panel {
+    /// The array's dimension, from 0.
+    pub dimension: usize,
+    /// At least 1.
+    pub width: usize,
+}
+
+impl Loop {
+    /// A loop that runs one iteration at a time.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            lanes: 1,
+            jam: 1,
+            unroll: 1,
+            threads: None,
+            prefetches: Vec::new(),
+        }
+    }
+
+    /// How many iterations may run together, and so out of order.
+    pub fn width(&self) -> usize {
+        self.lanes * self.jam
+    }
+}
+
+impl Leaf {
+    /// How many loops are around it.
+    pub fn depth(&self) -> usize {
+        self.loops.len()
+    }
+
+    /// The level of its loop with this name.
+    pub fn level_of(&self, name: &str) -> Option<usize> {
+        self.loops.iter().position(|each| each.name == name)
+    }
+
+    /// A value in terms of the statement's counters, put in terms of this leaf's levels.
+    pub fn place(&self, value: &Affine) -> Affine {
+        value.substitute(&self.counters)
+    }
+
+    /// Changes coordinates: `old` gives each level so far in terms of the new ones.
+    pub fn substitute(&mut self, old: &[Affine]) {
+        self.domain = self.domain.substitute(old);
+        self.counters = self.counters.iter().map(|counter| counter.substitute(old)).collect();
+    }
+
+    /// Adds a loop at `level`. The caller ties its variable down in the domain.
+    pub fn insert_loop(&mut self, level: usize, new: Loop) {
+        let old = (0..self.depth()).map(|at| Affine::level(at + usize::from(at >= level)));
+        self.substitute(&old.collect::<Vec<_>>());
+        self.loops.insert(level, new);
+        for copy in self.copies.iter_mut().filter(|copy| copy.level > level) {
+            copy.level += 1;
+        }
+    }
+}
+
+impl Schedule {
+    /// How many loops are around both leaves.
+    pub fn shared(&self, a: usize, b: usize) -> usize {
+        let between = &self.leaves[a.min(b) + 1..=a.max(b)];
+        between.iter().map(|leaf| leaf.shared).fold(self.leaves[a].depth(), usize::min)
+    }
+
+    /// The leaves that share the loop at `level` with this one.
+    pub fn span_of(&self, leaf: usize, level: usize) -> Range<usize> {
+        let starts = |at: &usize| self.leaves[*at].shared <= level;
+        let start = (0..=leaf).rev().find(starts).unwrap_or(0);
+        start..(leaf + 1..self.leaves.len()).find(starts).unwrap_or(self.leaves.len())
+    }
+
+    /// The loops and statements directly in a body at depth `level`, whose leaves are `span`.
+    pub fn branches(&self, span: Range<usize>, level: usize) -> Vec<Range<usize>> {
+        branches(span, |at| self.leaves[at].shared > level)
+    }
+}
+
+/// Cuts `span` before each position that does not continue the run before it.
+pub fn branches(span: Range<usize>, continues: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for at in span {
+        match runs.last_mut() {
+            Some(run) if continues(at) => run.end += 1,
+            _ => runs.push(at..at + 1),
+        }
+    }
+    runs
+}

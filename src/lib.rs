@@ -1,0 +1,10 @@
+//! Tilewright turns a plainly written loop nest into the code an expert would write for this
+//! machine, and proves that it computes the same thing.
+//!
+//! `docs/architecture.md` is the map of these modules.
+
+pub mod ir;
+pub mod isl;
+pub mod machine;
+pub mod toolchain;
+pub mod transform;
