@@ -1,9 +1,32 @@
 //! The user's compiler and its flags.
 
-use std::ffi::OsString;
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+
+/// Flags whose value may be the next argument.
+const FLAGS_WITH_VALUES: [&str; 18] = [
+    "-D",
+    "-I",
+    "-L",
+    "-U",
+    "-B",
+    "-x",
+    "-idirafter",
+    "-imacros",
+    "-include",
+    "-iquote",
+    "-isysroot",
+    "-isystem",
+    "-mllvm",
+    "-target",
+    "-Xclang",
+    "-Xlinker",
+    "-Xpreprocessor",
+    "--param",
+];
 
 /// How the user builds their program.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,6 +37,8 @@ pub struct Toolchain {
     pub flags: Vec<OsString>,
     /// The program's other source files, objects and archives.
     pub sources: Vec<PathBuf>,
+    /// Its `-l` flags, which a linker needs after everything else.
+    pub libraries: Vec<OsString>,
 }
 
 /// The compiler did not start.
@@ -25,23 +50,95 @@ pub struct MissingCompiler {
 }
 
 impl Toolchain {
+    /// Sorts the arguments of a compiler's command line. `-O3` and `-march=native` come first,
+    /// each unless the arguments make that choice themselves.
+    pub fn new(compiler: OsString, arguments: impl IntoIterator<Item = OsString>) -> Self {
+        let (mut flags, mut sources, mut libraries) = (Vec::new(), Vec::new(), Vec::new());
+        let mut arguments = arguments.into_iter();
+        while let Some(argument) = arguments.next() {
+            let value = FLAGS_WITH_VALUES.into_iter().chain(["-l"]).any(|flag| argument == flag);
+            let value = value.then(|| arguments.next()).flatten();
+            if starts_with(&argument, "-l") {
+                libraries.extend([argument].into_iter().chain(value));
+            } else if starts_with(&argument, "-") || starts_with(&argument, "@") {
+                flags.extend([argument].into_iter().chain(value));
+            } else {
+                sources.push(argument.into());
+            }
+        }
+        let chosen = |prefix: &&str| flags.iter().any(|flag| starts_with(flag, prefix));
+        let defaults = [("-O3", &["-O"][..]), ("-march=native", &["-march=", "-mcpu="][..])];
+        let open = defaults.into_iter().filter(|(_, rivals)| !rivals.iter().any(chosen));
+        let flags = open.map(|(flag, _)| flag.into()).chain(flags.iter().cloned()).collect();
+        Self { compiler, flags, sources, libraries }
+    }
+
+    /// The compiler with the user's flags, ready for more arguments.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.compiler);
+        command.args(&self.flags).stdin(Stdio::null());
+        command
+    }
+
     /// Runs the compiler with the user's flags and then whatever `arguments` adds.
     pub fn run(
         &self,
         arguments: impl FnOnce(&mut Command) -> &mut Command,
     ) -> Result<Output, MissingCompiler> {
-        arguments(Command::new(&self.compiler).args(&self.flags).stdin(Stdio::null()))
+        arguments(&mut self.command())
             .output()
             .map_err(|cause| MissingCompiler { compiler: self.compiler.clone(), cause })
+    }
+
+    /// The names of the macros that are defined before any source is read. There are none if the
+    /// compiler rejects the flags.
+    pub fn predefined_macros(&self) -> Result<BTreeSet<String>, MissingCompiler> {
+        let output = self.run(|command| command.args(["-dM", "-E", "-x", "c", "-"]))?;
+        let definitions = String::from_utf8_lossy(&output.stdout);
+        Ok(definitions.lines().filter_map(|line| line.split(' ').nth(1)).map(Into::into).collect())
+    }
+
+    /// The first line of what the compiler says about its version.
+    pub fn version(&self) -> Result<String, MissingCompiler> {
+        let output = self.run(|command| command.arg("--version"))?;
+        Ok(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned())
     }
 }
 
 impl Default for Toolchain {
     fn default() -> Self {
-        Self {
-            compiler: "cc".into(),
-            flags: vec!["-O3".into(), "-march=native".into()],
-            sources: Vec::new(),
-        }
+        Self::new("cc".into(), [])
+    }
+}
+
+fn starts_with(argument: &OsStr, prefix: &str) -> bool {
+    argument.as_encoded_bytes().starts_with(prefix.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn toolchain(arguments: &str) -> Toolchain {
+        Toolchain::new("cc".into(), arguments.split(' ').map(OsString::from))
+    }
+
+    #[test]
+    fn arguments_are_sorted_into_flags_sources_and_libraries() {
+        let sorted = toolchain("-I utilities -lm utilities/timer.c -DN=5 -l z");
+        assert_eq!(sorted.flags, ["-O3", "-march=native", "-I", "utilities", "-DN=5"]);
+        assert_eq!(sorted.sources, [PathBuf::from("utilities/timer.c")]);
+        assert_eq!(sorted.libraries, ["-lm", "-l", "z"]);
+    }
+
+    #[test]
+    fn each_default_yields_to_the_users_own_choice() {
+        assert_eq!(toolchain("-O2").flags, ["-march=native", "-O2"]);
+        assert_eq!(toolchain("-march=x86-64-v3").flags, ["-O3", "-march=x86-64-v3"]);
+    }
+
+    #[test]
+    fn predefined_macros_follow_the_flags() {
+        assert!(toolchain("-DWIDE").predefined_macros().unwrap().contains("WIDE"));
     }
 }
