@@ -6,5 +6,6 @@
 pub mod ir;
 pub mod isl;
 pub mod machine;
+pub mod measure;
 pub mod toolchain;
 pub mod transform;

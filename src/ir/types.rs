@@ -1,7 +1,9 @@
 //! The types of values.
 
 /// An arithmetic type, by representation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 #[allow(missing_docs, reason = "the names are Rust's own")]
 pub enum Type {
     Bool,

@@ -1,0 +1,88 @@
+//! Raw samples, and what may be concluded from them.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+/// Closer than this, two pieces of code change places from one process to the next.
+const LEAST_MARGIN: f64 = 1.02;
+
+/// What the clock and the counters saw.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// Seconds for one run. Where runs are short, each sample is the mean of a batch.
+    pub samples: Vec<f64>,
+    /// Events in one run, by perf's names. What the machine cannot count is absent.
+    pub counts: BTreeMap<String, u64>,
+}
+
+impl Timing {
+    /// The median sample. Noise only ever adds time, so of two middle ones it is the lower.
+    pub fn seconds(&self) -> f64 {
+        self.quantile(0.5)
+    }
+
+    /// The distance between the quartiles, as a share of the median.
+    pub fn spread(&self) -> f64 {
+        (self.quantile(0.75) - self.quantile(0.25)) / self.seconds()
+    }
+
+    /// Whether this is faster by more than noise explains: by a margin, and in three of four
+    /// pairings of their samples.
+    pub fn beats(&self, other: &Self) -> bool {
+        let pairs = self.samples.iter().cartesian_product(&other.samples);
+        let wins = pairs.filter(|(ours, theirs)| ours < theirs).count();
+        self.seconds() * LEAST_MARGIN < other.seconds()
+            && 4 * wins >= 3 * self.samples.len() * other.samples.len()
+    }
+
+    /// Adds the samples of a later timing of the same code.
+    pub fn extend(&mut self, later: Self) {
+        self.samples.extend(later.samples);
+        self.counts = later.counts;
+    }
+
+    /// The sample nearest to this share of the way from least to greatest.
+    fn quantile(&self, share: f64) -> f64 {
+        let rank = (self.samples.len().saturating_sub(1) as f64 * share - 0.5).ceil() as usize;
+        self.samples.iter().copied().sorted_by(f64::total_cmp).nth(rank).unwrap_or(f64::INFINITY)
+    }
+}
+
+/// A time to three digits, in the unit that suits it.
+pub fn format_seconds(seconds: f64) -> String {
+    let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
+    let (scale, unit) =
+        units.into_iter().find(|&(scale, _)| seconds >= scale).unwrap_or((1e-9, "ns"));
+    let value = seconds / scale;
+    let decimals = [100.0, 10.0].iter().filter(|&&bound| value < bound).count();
+    format!("{value:.decimals$} {unit}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn timing(samples: &[f64]) -> Timing {
+        Timing { samples: samples.to_vec(), ..Timing::default() }
+    }
+
+    #[test]
+    fn a_lead_within_the_noise_is_a_tie() {
+        assert!(timing(&[1.0, 1.01, 1.6]).beats(&timing(&[1.5, 1.7, 1.8])));
+        assert!(!timing(&[1.0, 1.0, 1.0]).beats(&timing(&[1.01, 1.01, 1.01])));
+        assert!(!timing(&[1.0, 1.2, 1.6]).beats(&timing(&[1.1, 1.3, 1.5])));
+    }
+
+    #[test]
+    fn the_median_ignores_an_outlier() {
+        assert_eq!(timing(&[9.0, 1.0]).seconds(), 1.0);
+        assert_eq!(timing(&[2.0, 9.0, 1.0]).seconds(), 2.0);
+    }
+
+    #[test]
+    fn times_have_three_digits() {
+        assert_eq!([11.85, 0.095, 1.234e-6].map(format_seconds), ["11.8 s", "95.0 ms", "1.23 µs"]);
+    }
+}

@@ -1,0 +1,226 @@
+//! The process that calls one kernel, so that a crash or a hang costs one trial.
+
+use std::collections::BTreeMap;
+use std::ffi::c_int;
+use std::hint::black_box;
+use std::os::unix::process::parent_id;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{fs, io, process, thread};
+
+use libloading::Library;
+use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+use super::code::WRAPPER;
+use super::compare::{Difference, difference};
+use super::counters::Counters;
+use super::image::Image;
+use super::inputs::Layout;
+use super::{Failure, Outcome, Timing};
+
+/// A first run that is shorter than this is only a warm-up.
+const WARM_UP_SECONDS: f64 = 0.05;
+/// Runs are batched until a sample has taken this long.
+const BATCH: Duration = Duration::from_millis(1);
+
+/// What a worker is to do.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Job {
+    pub library: PathBuf,
+    pub image: PathBuf,
+    pub layout: Layout,
+    /// Whether to stay on one core.
+    pub pin: bool,
+    /// How much other memory to walk through before each run.
+    pub flush_bytes: usize,
+    pub plan: Plan,
+    /// The process that wants the reply.
+    pub parent: u32,
+    /// Where an [`Outcome`] of a [`Report`] goes.
+    pub reply: PathBuf,
+}
+
+/// How long to go on, and what to do with the first run's results.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Plan {
+    /// The seconds after which a run is stopped.
+    pub limit: Option<f64>,
+    /// The seconds after which repeats end, stable or not. With none there is one run.
+    pub allowance: Option<f64>,
+    /// The time to beat. Code that plainly will not is repeated less.
+    pub rival: Option<f64>,
+    /// A file to write the results to.
+    pub keep: Option<PathBuf>,
+    /// A file of results to compare them with.
+    pub expect: Option<PathBuf>,
+}
+
+/// What a worker found.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Report {
+    pub timing: Timing,
+    /// A hash of the results.
+    pub digest: u64,
+    pub difference: Option<Difference>,
+}
+
+type Wrapper = unsafe extern "C" fn(*const i64, *const *mut u8) -> c_int;
+
+/// Does the job in this file, and writes the reply where the job says.
+pub fn serve(job: &Path) -> io::Result<()> {
+    let job: Arc<Job> = Arc::new(serde_json::from_slice(&fs::read(job)?)?);
+    let running_since = Arc::new(Mutex::new(None));
+    let watched = (Arc::clone(&job), Arc::clone(&running_since));
+    thread::spawn(move || watch(&watched.0, &watched.1));
+    if job.pin {
+        let mut here = CpuSet::new();
+        here.set(sched_getcpu());
+        // Where a sandbox forbids it, timings are merely noisier.
+        let _ = sched_setaffinity(None, &here);
+    }
+    let counters = Counters::open();
+    let outcome = match load(&job.library) {
+        Err(error) => Err(Failure::Build(error.to_string())),
+        Ok(wrapper) => {
+            let image = Image::load(&job.image, &job.layout)?;
+            let flush = vec![1; job.flush_bytes];
+            Runner { job: &job, wrapper, image, counters, flush, running_since: &running_since }
+                .measure()?
+        }
+    };
+    reply(&job, &outcome)
+}
+
+fn reply(job: &Job, outcome: &Outcome<Report>) -> io::Result<()> {
+    fs::write(&job.reply, serde_json::to_vec(outcome)?)
+}
+
+/// Ends the process when a run outlasts its limit, or nobody is left to read the reply.
+fn watch(job: &Job, running_since: &Mutex<Option<Instant>>) {
+    while parent_id() == job.parent {
+        let since = running_since.lock().expect("no holder panics");
+        if let Some((since, limit)) = since.zip(job.plan.limit)
+            && since.elapsed().as_secs_f64() > limit
+        {
+            process::exit(reply(job, &Err(Failure::Slow(limit))).map_or(1, |()| 0));
+        }
+        drop(since);
+        thread::sleep(Duration::from_millis(20));
+    }
+    process::exit(1);
+}
+
+#[allow(unsafe_code, reason = "loads compiled C")]
+fn load(path: &Path) -> Result<Wrapper, libloading::Error> {
+    // SAFETY: the library is one of our wrappers, which exports this function with this type. It is
+    // never unloaded, as OpenMP's threads would be left without their code.
+    unsafe { Ok(*Box::leak(Box::new(Library::new(path)?)).get(WRAPPER)?) }
+}
+
+struct Runner<'a> {
+    job: &'a Job,
+    wrapper: Wrapper,
+    image: Image<'a>,
+    counters: Counters,
+    flush: Vec<u8>,
+    running_since: &'a Mutex<Option<Instant>>,
+}
+
+impl Runner<'_> {
+    fn measure(mut self) -> io::Result<Outcome<Report>> {
+        let plan = &self.job.plan;
+        let mut timing = Timing::default();
+        let Some(first) = self.run(Some(&mut timing.counts)) else {
+            return Ok(Err(Failure::Declined));
+        };
+        let results = self.image.results();
+        if let Some(path) = &plan.keep {
+            fs::write(path, &results)?;
+        }
+        let expected = plan.expect.as_ref().map(fs::read).transpose()?;
+        let difference =
+            expected.and_then(|expected| difference(&self.job.layout.written, &results, &expected));
+
+        if first >= WARM_UP_SECONDS || plan.allowance.is_none() {
+            timing.samples.push(first);
+        }
+        let (started, overhead) = (Instant::now(), clock_overhead());
+        while !plan.is_met(&timing, first + started.elapsed().as_secs_f64()) {
+            let batch = Instant::now();
+            let mut runs = Vec::from_iter(self.run(Some(&mut timing.counts)));
+            while batch.elapsed() < BATCH {
+                runs.extend(self.run(None));
+            }
+            let mean = runs.iter().sum::<f64>() / runs.len() as f64;
+            timing.samples.push((mean - overhead).max(1e-9));
+        }
+        Ok(Ok(Report { timing, digest: XxHash3_64::oneshot(&results), difference }))
+    }
+
+    /// The seconds that one run on fresh inputs takes, unless the entry test fails.
+    #[allow(unsafe_code, reason = "calls compiled C")]
+    fn run(&mut self, counts: Option<&mut BTreeMap<String, u64>>) -> Option<f64> {
+        self.image.restore();
+        black_box(self.flush.iter().step_by(64).fold(0, |sum, byte| sum ^ byte));
+        let (sizes, arguments) = (self.job.layout.sizes.as_ptr(), self.image.arguments());
+        let call = || {
+            let start = Instant::now();
+            // SAFETY: the image holds every cell that the region touches. Code that strays from
+            // them harms only this process, which exists for that reason.
+            let ran = unsafe { (self.wrapper)(sizes, arguments.as_ptr()) };
+            let seconds = start.elapsed().as_secs_f64();
+            (ran != 0).then_some(seconds)
+        };
+        let set_running = |since| *self.running_since.lock().expect("no holder panics") = since;
+        set_running(Some(Instant::now()));
+        let seconds;
+        match counts {
+            Some(counts) => (seconds, *counts) = self.counters.count(call),
+            None => seconds = call(),
+        }
+        set_running(None);
+        seconds
+    }
+}
+
+/// What the clock reads when nothing runs between start and end.
+fn clock_overhead() -> f64 {
+    (0..100).map(|_| Instant::now().elapsed()).min().unwrap_or_default().as_secs_f64()
+}
+
+impl Plan {
+    /// Whether these samples, which took `spent` seconds to get, are enough.
+    fn is_met(&self, timing: &Timing, spent: f64) -> bool {
+        let Some(allowance) = self.allowance else { return true };
+        let behind = |factor: f64| self.rival.is_some_and(|it| timing.seconds() > factor * it);
+        match timing.samples.len() {
+            0 => false,
+            1 => spent > 4.0 * allowance || behind(2.0) || spent > allowance && behind(1.1),
+            2 => spent > allowance || behind(1.25),
+            _ => {
+                let stable = spent > allowance / 8.0 && timing.spread() < 0.01;
+                spent > allowance || behind(1.25) || stable
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repeats_end_when_samples_are_stable_hopeless_or_dear() {
+        let plan = Plan { allowance: Some(0.2), rival: Some(0.010), ..Plan::default() };
+        let is_met = |samples: &[f64], spent| {
+            plan.is_met(&Timing { samples: samples.to_vec(), ..Timing::default() }, spent)
+        };
+        assert!(is_met(&[0.010, 0.010, 0.010], 0.04));
+        assert!(is_met(&[0.030], 0.06));
+        assert!(!is_met(&[0.009, 0.010, 0.012], 0.04));
+        assert!(is_met(&[0.009, 0.010, 0.012], 0.25));
+    }
+}

@@ -1,0 +1,187 @@
+//! Compiles code with the user's compiler, and hands it to workers.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::process::Process;
+use super::worker::{Job, Plan, Report};
+use super::{Code, Error, Failure, Inputs, Outcome, Stop};
+use crate::ir::Region;
+use crate::machine::Machine;
+use crate::toolchain::Toolchain;
+
+const SOURCE: &str = "variant.c";
+const LIBRARY: &str = "variant.so";
+
+/// What is asked of every run.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conditions {
+    /// Whether each run starts with none of its data in the caches.
+    pub cold: bool,
+    /// How many threads parallel loops get. OpenMP decides if this does not.
+    pub threads: Option<usize>,
+    /// Whether results may differ by rounding.
+    pub reassociate: bool,
+}
+
+/// A compiler, a worker, and a folder for what passes between them.
+#[derive(Debug)]
+pub struct Workshop {
+    /// When to give up.
+    pub stop: Stop,
+    /// How long one compile may take.
+    pub compile_limit: Duration,
+    toolchain: Toolchain,
+    conditions: Conditions,
+    worker: PathBuf,
+    host: Machine,
+    folder: TempDir,
+}
+
+/// A compile under way.
+#[derive(Debug)]
+pub struct Building {
+    compiler: Process,
+    product: Built,
+}
+
+/// Code that a worker can load.
+#[derive(Debug)]
+pub struct Built {
+    pub(super) code: Code,
+    folder: TempDir,
+}
+
+/// What a build is for.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// The code that the user would get, with these parameters as constants.
+    Timing(&'a [Option<i64>]),
+    /// Code for any size, that rounds each operation as written.
+    Checking,
+}
+
+impl Workshop {
+    /// `worker` is a `tilewright` executable. Files go in a new folder inside `scratch`.
+    pub fn new(
+        toolchain: Toolchain,
+        conditions: Conditions,
+        worker: PathBuf,
+        scratch: &Path,
+    ) -> io::Result<Self> {
+        Ok(Self {
+            stop: Stop::default(),
+            compile_limit: Duration::from_secs(60),
+            toolchain,
+            conditions,
+            worker,
+            host: Machine::detect(),
+            folder: tempfile::tempdir_in(std::path::absolute(scratch)?)?,
+        })
+    }
+
+    /// The user's compiler and flags.
+    pub fn toolchain(&self) -> &Toolchain {
+        &self.toolchain
+    }
+
+    /// What is asked of every run.
+    pub fn conditions(&self) -> Conditions {
+        self.conditions
+    }
+
+    /// The machine that runs the code.
+    pub fn host(&self) -> &Machine {
+        &self.host
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// The compiler, with its warnings off and its temporary files where ours are.
+    pub(super) fn compiler(&self) -> Command {
+        let mut command = self.toolchain.command();
+        command.arg("-w").env("TMPDIR", self.folder());
+        command
+    }
+
+    pub(super) fn start(
+        &self,
+        region: &Region,
+        code: &Code,
+        purpose: Purpose,
+    ) -> Result<Building, Error> {
+        let folder = tempfile::tempdir_in(self.folder())?;
+        let [source, library, log] = [SOURCE, LIBRARY, "log"].map(|name| folder.path().join(name));
+        let (constants, flags): (_, &[&str]) = match purpose {
+            Purpose::Timing(constants) => (constants, &[]),
+            Purpose::Checking => (&[][..], &["-fno-fast-math", "-ffp-contract=off"]),
+        };
+        fs::write(&source, code.wrapped(region, constants))?;
+        let mut command = self.compiler();
+        command.args(flags).args(code.is_threaded().then_some("-fopenmp"));
+        command.args(["-shared", "-fPIC", "-fvisibility=hidden"]).arg(source);
+        command.args(["-lm", "-o"]).arg(library);
+        let compiler = Process::start(&mut command, &log)?;
+        Ok(Building { compiler, product: Built { code: code.clone(), folder } })
+    }
+
+    /// Waits for a compile.
+    pub fn finish(&self, mut building: Building) -> Result<Outcome<Built>, Error> {
+        let limit = self.compile_limit;
+        Ok(match building.compiler.wait(&self.stop, |age| age > limit)? {
+            Some(status) if status.success() => Ok(building.product),
+            Some(status) => {
+                self.ensure_room()?;
+                Err(Failure::Build(building.compiler.complaint(status)))
+            }
+            None => Err(Failure::Build(format!("the compiler took over {} s", limit.as_secs()))),
+        })
+    }
+
+    pub(super) fn run(
+        &self,
+        built: &Built,
+        inputs: &Inputs,
+        plan: Plan,
+    ) -> Result<Outcome<Report>, Error> {
+        let folder = tempfile::tempdir_in(self.folder())?;
+        let [order, reply, log] = ["job", "reply", "log"].map(|name| folder.path().join(name));
+        let cached_bytes: usize = self.host.caches.iter().map(|cache| cache.bytes).sum();
+        let job = Job {
+            library: built.folder.path().join(LIBRARY),
+            image: inputs.image.to_path_buf(),
+            layout: inputs.layout.clone(),
+            pin: !built.code.is_threaded(),
+            flush_bytes: if self.conditions.cold { 2 * cached_bytes } else { 0 },
+            plan,
+            parent: std::process::id(),
+            reply,
+        };
+        fs::write(&order, serde_json::to_vec(&job).map_err(io::Error::from)?)?;
+        let mut command = Command::new(&self.worker);
+        command.arg("worker").arg(order);
+        command.envs(self.conditions.threads.map(|count| ("OMP_NUM_THREADS", count.to_string())));
+        let mut worker = Process::start(&mut command, &log)?;
+        let status = worker.wait(&self.stop, |_| false)?.unwrap_or_default();
+        match fs::read(&job.reply).ok().and_then(|reply| serde_json::from_slice(&reply).ok()) {
+            Some(outcome) => Ok(outcome),
+            None => {
+                self.ensure_room()?;
+                Ok(Err(Failure::Crash(worker.complaint(status))))
+            }
+        }
+    }
+
+    /// Fails if the disk is full, which must not be recorded as a variant's fault.
+    fn ensure_room(&self) -> io::Result<()> {
+        let probe = tempfile::NamedTempFile::new_in(self.folder())?;
+        fs::write(probe.path(), vec![1; 1 << 20])
+    }
+}
