@@ -23,7 +23,9 @@ const SMALL_RUN_LIMIT: f64 = 10.0;
 pub enum Agreement {
     /// Bit for bit, once the compiler is kept from fusing operations.
     Exact,
-    /// To within rounding.
+    /// To within the rounding that reassociation is allowed to change.
+    Reassociated,
+    /// To within rounding. Whether it is exact has not been checked.
     Close,
 }
 
@@ -103,7 +105,7 @@ impl Bench {
     }
 
     /// Times and checks code that is to beat `best` seconds, and stops it if it is far behind. If
-    /// it does beat them its agreement is exact, unless reassociation is allowed.
+    /// it does beat them its agreement is never merely [close](Agreement::Close).
     pub fn trial(&mut self, built: &Built, best: f64) -> Result<Outcome<Measurement>, Error> {
         let plan = Plan {
             limit: best.is_finite().then(|| 1.3 * best + (2.0 * best).min(0.5) + 0.1),
@@ -120,10 +122,13 @@ impl Bench {
         if self.trusted.contains(&digest) {
             return Ok(Ok(Measurement { timing, agreement: Agreement::Exact }));
         }
+        let close = difference.is_some_and(|difference| difference.small);
+        if close && self.workshop.conditions().reassociate {
+            return Ok(Ok(Measurement { timing, agreement: Agreement::Reassociated }));
+        }
         // The compiler may have fused other operations than it did in the original. Ruling that out
         // costs a second compile, which is not spent on code that cannot win.
-        let may_round = self.workshop.conditions().reassociate || timing.seconds() >= best;
-        if may_round && difference.is_some_and(|difference| difference.small) {
+        if close && timing.seconds() >= best {
             return Ok(Ok(Measurement { timing, agreement: Agreement::Close }));
         }
         let agreement = match self.build_for_checking(&built.code)? {
@@ -231,7 +236,7 @@ impl Bench {
         Ok(self.workshop.run(built, inputs, plan)?.and_then(|report| match report.difference {
             None => Ok(Agreement::Exact),
             Some(Difference { small: true, .. }) if self.workshop.conditions().reassociate => {
-                Ok(Agreement::Close)
+                Ok(Agreement::Reassociated)
             }
             Some(difference) => Err(Failure::Wrong(difference.description)),
         }))

@@ -4,8 +4,8 @@
 //! What the region would touch is then read from `/proc`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
+use std::process::{self, Command};
 
 use itertools::Itertools;
 
@@ -13,31 +13,33 @@ use super::code::argument_name;
 use super::inputs::{Layout, save_image};
 use super::process::Process;
 use super::survey::Survey;
-use super::{Code, Error, Inputs, Workshop, extent, sizes};
+use super::{Code, Error, Inputs, Program, Workshop, extent, sizes};
 use crate::ir::{Region, Storage};
 
 impl Inputs {
-    /// The inputs with which the program in `source` first reaches the region. `splice` gives the
-    /// text of `source` with a call of the code in the region's place.
+    /// The inputs with which the program first reaches the region. `splice` gives the text of
+    /// `source` with a call of the code in the region's place.
     pub fn captured(
         region: &Region,
+        program: &Program,
         source: &Path,
         splice: impl FnOnce(Code) -> Vec<u8>,
         workshop: &Workshop,
     ) -> Result<Self, Error> {
         let folder = tempfile::tempdir_in(workshop.folder())?;
-        let program = build(&splice(hook(region)), source, folder.path(), workshop)?;
+        let command = program.build(source, &splice(hook(region)), folder.path(), workshop)?;
         let count = region.parameters.len();
-        let expected = 2 * count + region.arguments().count();
-        let (process, words) = run(&program, expected, folder.path(), workshop)?;
+        let expected = 1 + 2 * count + region.arguments().count();
+        let (_held, words) = run(command, expected, folder.path(), workshop)?;
 
+        let (process, words) = (words[0] as u32, &words[1..]);
         let (sizes, known) = (&words[..count], &words[count..2 * count]);
         let mut layout = Layout { sizes: sizes.to_vec(), ..Layout::default() };
         let point = layout.point();
         if !region.requirement.holds(&point) {
             return Err(Error::BadSizes(sizes::spell(region, &point)));
         }
-        let mut survey = Survey::of(process.id(), region, &mut layout)?;
+        let mut survey = Survey::of(process, region, &mut layout)?;
         for ((id, _), &address) in region.arguments().zip(&words[2 * count..]) {
             survey.add(id, address as usize, &extent::reaches(region, id, &point)?)?;
         }
@@ -51,7 +53,8 @@ impl Inputs {
     }
 }
 
-/// Reports each parameter, whether the compiler knows each, and the address of each argument.
+/// Reports the process, each parameter, whether the compiler knows each, and the address of each
+/// argument.
 fn hook(region: &Region) -> Code {
     let count = region.parameters.len();
     let known = (0..count).map(|at| format!("__builtin_constant_p({})", argument_name(at)));
@@ -59,45 +62,25 @@ fn hook(region: &Region) -> Code {
         let operator = if variable.storage == Storage::Invariant { "&" } else { "" };
         format!("(long){operator}{}", argument_name(count + at))
     });
-    let words = (0..count).map(argument_name).chain(known).chain(addresses).collect_vec();
+    let words = (0..count).map(argument_name).chain(known).chain(addresses).join(", ");
     let body = format!(
-        "long tilewright_words[] = {{{}}};\n  tilewright_hold(tilewright_words, {});\n  return 1;",
-        words.join(", "),
-        words.len()
+        "long tilewright_words[] = {{0, {words}}};\n  \
+         tilewright_hold({}, tilewright_words, sizeof tilewright_words);\n  \
+         return 0;",
+        process::id()
     );
-    let declaration = "void tilewright_hold(const long *, int);";
-    Code::defining(region, "tilewright_capture", declaration, "always_inline", &body)
-}
-
-fn build(text: &[u8], source: &Path, folder: &Path, workshop: &Workshop) -> Result<PathBuf, Error> {
-    let [hooked, hook, program] = ["hooked.c", "hook.c", "program"].map(|name| folder.join(name));
-    fs::write(&hooked, text)?;
-    fs::write(&hook, include_str!("hook.c"))?;
-    let toolchain = workshop.toolchain();
-    let mut compiler = workshop.compiler();
-    compiler.arg("-iquote").arg(Path::new(".").join(source).with_file_name(""));
-    compiler.args([&hooked, &hook]).args(&toolchain.sources).args(&toolchain.libraries);
-    compiler.args(["-lm", "-o"]).arg(&program);
-    let mut process = Process::start(&mut compiler, &folder.join("log"))?;
-    match process.wait(&workshop.stop, |_| false)? {
-        Some(status) if !status.success() => {
-            Err(Error::Capture(format!("did not build: {}", process.complaint(status))))
-        }
-        _ => Ok(program),
-    }
+    Code::defining(region, "tilewright_capture", include_str!("hook.c"), "always_inline", &body)
 }
 
 /// Runs the program until the hook has reported `count` words.
 fn run(
-    program: &Path,
+    mut command: Command,
     count: usize,
     folder: &Path,
     workshop: &Workshop,
 ) -> Result<(Process, Vec<i64>), Error> {
     let report = folder.join("words");
-    let mut command = Command::new(program);
     command.env("TILEWRIGHT_WORDS", &report);
-    command.env("TILEWRIGHT_READER", std::process::id().to_string());
     let mut process = Process::start(&mut command, &folder.join("log"))?;
     let reported = |_| fs::metadata(&report).is_ok_and(|file| file.len() == 8 * count as u64);
     if let Some(status) = process.wait(&workshop.stop, reported)? {

@@ -1,18 +1,24 @@
-/* Linked into the user's program to capture a region's inputs. */
-#undef _DEFAULT_SOURCE
-#define _DEFAULT_SOURCE
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+/* Goes into the user's file, whose includes are unknown, so it declares what it takes from libc. */
+extern char *tilewright_getenv(const char *) __asm__("getenv");
+extern void *tilewright_fopen(const char *, const char *) __asm__("fopen");
+extern long tilewright_fwrite(const void *, long, long, void *) __asm__("fwrite");
+extern int tilewright_fclose(void *) __asm__("fclose");
+extern int tilewright_getpid(void) __asm__("getpid");
+extern int tilewright_kill(int, int) __asm__("kill");
+extern int tilewright_usleep(unsigned) __asm__("usleep");
+extern void tilewright_exit(int) __asm__("_exit");
 
-/* Leaves the words where Tilewright looks for them, and holds still while it reads our memory. */
-void tilewright_hold(const long *words, int count) {
-  long reader = atol(getenv("TILEWRIGHT_READER"));
-  FILE *file = fopen(getenv("TILEWRIGHT_WORDS"), "wbx");
-  if (file) {
-    fwrite(words, sizeof *words, count, file);
-    fclose(file);
+/* Reports our process and the words, and holds still for as long as the reader lives. */
+static void tilewright_hold(int tilewright_reader, long *tilewright_words, long tilewright_bytes) {
+  const char *tilewright_path = tilewright_getenv("TILEWRIGHT_WORDS");
+  void *tilewright_file;
+  if (!tilewright_path) return;
+  tilewright_file = tilewright_fopen(tilewright_path, "wbx");
+  if (tilewright_file) {
+    tilewright_words[0] = tilewright_getpid();
+    tilewright_fwrite(tilewright_words, 1, tilewright_bytes, tilewright_file);
+    tilewright_fclose(tilewright_file);
   }
-  while (getppid() == reader) usleep(20000);
-  _exit(0);
+  while (tilewright_kill(tilewright_reader, 0) == 0) tilewright_usleep(20000);
+  tilewright_exit(0);
 }

@@ -14,6 +14,7 @@ mod extent;
 mod image;
 mod inputs;
 mod process;
+mod program;
 mod seed;
 mod sizes;
 mod survey;
@@ -22,6 +23,7 @@ mod worker;
 mod workshop;
 
 use std::io;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +31,7 @@ pub use bench::{Agreement, Bench, Measurement};
 pub use code::Code;
 pub use inputs::Inputs;
 pub use process::Stop;
+pub use program::Program;
 pub use sizes::{Sizes, complete_sizes};
 pub use timing::{Timing, format_seconds};
 pub use worker::serve;
@@ -75,11 +78,16 @@ pub enum Error {
     #[error("the original nest {0}")]
     Original(Failure),
     /// The user's program gave no inputs, for this reason.
-    #[error(
-        "cannot capture inputs, as the program {0}\n\
-         name its other source files and flags after `--`, or pass --size to use seeded inputs"
-    )]
+    #[error("cannot capture inputs, as the program {0}")]
     Capture(String),
+    /// The copy of a project would not hold the region's file.
+    #[error("{} is not under the current folder, which is what --build builds", .0.display())]
+    OutsideProject(PathBuf),
+    /// A copy of the project would build the original.
+    #[error(
+        "CMake has configured the current folder; start from a source tree with no CMakeCache.txt"
+    )]
+    ConfiguredInPlace,
     /// Seeded values would be no valid subscripts.
     #[error(
         "`{0}` is indexed by data, so it needs real inputs: tune a file whose `main` reaches the \

@@ -55,10 +55,6 @@ impl Process {
         Ok(Self { child, started: Instant::now(), log: log.to_owned() })
     }
 
-    pub fn id(&self) -> u32 {
-        self.child.id()
-    }
-
     /// Waits for the exit status, or with `None` until `enough` holds for the process's age.
     pub fn wait(
         &mut self,
