@@ -24,7 +24,8 @@ pub struct Machine {
     pub source: String,
     /// Physical cores.
     pub cores: usize,
-    /// Main memory.
+    /// Main memory, or 0 if it is not known.
+    #[serde(default)]
     pub memory_bytes: u64,
     /// The width of a vector register.
     pub vector_bytes: usize,

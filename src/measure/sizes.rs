@@ -17,16 +17,12 @@ const USUAL_CELLS: f64 = 4e6;
 const FEW_ITERATIONS: f64 = 3e7;
 const FEW_CELLS: f64 = 1e5;
 
-/// A value for every parameter: the one in `named`; else the one that the source shows; else for
-/// a loop bound a size that is worth tuning for, and for a row's length the least that will do.
-pub fn complete_sizes(region: &Region, named: &Sizes) -> Result<Point, Error> {
+/// A value for every parameter: the one in `given`; else for a loop bound a size that is worth
+/// tuning for, and for a row's length the least that will do.
+pub fn complete_sizes(region: &Region, given: &Point) -> Result<Point, Error> {
     let usual = side(region, USUAL_ITERATIONS, USUAL_CELLS);
-    let chosen = region.parameters.iter().enumerate().filter_map(|(number, parameter)| {
-        let given = named.get(&parameter.name).or(named.get(&parameter.spelling)).copied();
-        let value = given.or(parameter.value).or(bounds_a_loop(region, number).then_some(usual));
-        Some((number, value?))
-    });
-    with_least_extents(region, chosen.collect())
+    let bounds = (0..region.parameters.len()).filter(|&at| bounds_a_loop(region, at));
+    with_least_extents(region, bounds.map(|at| (at, usual)).chain(given.parameters.clone()).collect())
 }
 
 /// Sizes at which loops are empty, tiles are partial and vectors have remainders. Those at which
