@@ -3,6 +3,7 @@
 //!
 //! `docs/architecture.md` is the map of these modules.
 
+pub mod analysis;
 pub mod ir;
 pub mod isl;
 pub mod machine;

@@ -171,6 +171,16 @@ impl Access {
         })
     }
 
+    /// How many cells the address moves with each step of `level`, if it stays in its row.
+    pub fn stride(&self, level: usize) -> Option<i64> {
+        let slope = |subscript: &Subscript| match subscript {
+            Subscript::Affine(position) => position.slope(level),
+            Subscript::Computed(position) => (!position.uses(level)).then_some(0),
+        };
+        let Some((last, rows)) = self.subscripts.split_last() else { return Some(0) };
+        slope(last).filter(|_| rows.iter().all(|row| slope(row) == Some(0)))
+    }
+
     /// Changes every affine value.
     pub fn map(&self, change: &impl Fn(&Affine) -> Affine) -> Self {
         let changed = self.subscripts.iter().map(|subscript| match subscript {

@@ -132,6 +132,12 @@ impl Region {
             .filter(|(_, variable)| !matches!(variable.storage, Storage::Local { .. }))
     }
 
+    /// The values of a statement's counters at which it runs.
+    pub fn domain(&self, statement: usize) -> Condition {
+        let leaf = &self.schedule.leaves[statement];
+        leaf.domain.substitute(&leaf.counters)
+    }
+
     /// Whether some statement may write the variable.
     pub fn writes(&self, variable: VariableId) -> bool {
         let mut references =

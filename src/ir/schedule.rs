@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::{Access, Affine, Condition, VariableId};
+use crate::isl;
 
 /// A tree of loops.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -107,6 +108,13 @@ pub struct Panel {
     pub width: usize,
 }
 
+impl DataCopy {
+    /// Whether a reference, in terms of its statement's counters, goes to the buffer.
+    pub fn redirects(&self, access: &Access) -> bool {
+        access.variable == self.variable && self.only.as_ref().is_none_or(|only| only == access)
+    }
+}
+
 impl Loop {
     /// A loop that runs one iteration at a time.
     pub fn named(name: impl Into<String>) -> Self {
@@ -171,6 +179,12 @@ impl Schedule {
         let starts = |at: &usize| self.leaves[*at].shared <= level;
         let start = (0..=leaf).rev().find(starts).unwrap_or(0);
         start..(leaf + 1..self.leaves.len()).find(starts).unwrap_or(self.leaves.len())
+    }
+
+    /// The step of a leaf's loop at `level`, and a value that every iteration is whole steps from.
+    pub fn stride(&self, leaf: usize, level: usize) -> isl::Result<(i64, Affine)> {
+        let leaves = &self.leaves[self.span_of(leaf, level)];
+        Condition::any(leaves.iter().map(|leaf| leaf.domain.clone())).stride(level)
     }
 
     /// The loops and statements directly in a body at depth `level`, whose leaves are `span`.

@@ -95,6 +95,15 @@ impl Condition {
 
     /// A stride, and an offset in terms of outer levels, that every value of `level` keeps to.
     pub fn stride(&self, level: usize) -> Result<(i64, Affine)> {
+        let is_plain = |part: &Self| {
+            let is_unit =
+                |value: &&Affine| value.slope(level).is_some_and(|slope| slope.abs() <= 1);
+            !part.uses(level)
+                || (matches!(part, Self::NonNegative(_)) && part.values().iter().all(is_unit))
+        };
+        if self.disjuncts().iter().flat_map(Self::conjuncts).all(is_plain) {
+            return Ok((1, Affine::default()));
+        }
         self.ask(level + 1, |set| {
             let (stride, offset) = set.project(level + 1)?.stride(level)?;
             Ok((stride, from_linear(&offset)))
@@ -144,6 +153,25 @@ impl Condition {
         let named = Self::equal(Affine::level(kept), value.shift_levels(kept, 1));
         let (lower, upper) = (self.shift_levels(kept, 1) & named).shadow(kept + 1)?.bounds(kept);
         Ok(lower.zip(upper))
+    }
+
+    /// The least and the greatest of `value` over all sizes, where there is such a number. They may
+    /// be loose.
+    pub fn constant_range(&self, value: &Affine) -> Result<(Option<i64>, Option<i64>)> {
+        let named =
+            self.shift_levels(0, 1) & Self::equal(Affine::level(0), value.shift_levels(0, 1));
+        let Space { parameters, dimensions } = space_of(&[&named], 1);
+        let as_level = |term: &Term| match term {
+            Term::Parameter(number) => {
+                Some(Affine::level(dimensions + parameters.binary_search(number).ok()?))
+            }
+            _ => None,
+        };
+        let (least, greatest) = named.map(&|value| value.replace(&as_level)).shadow(1)?.bounds(0);
+        Ok((
+            least.and_then(|bound| bound.as_constant()),
+            greatest.and_then(|bound| bound.as_constant()),
+        ))
     }
 
     fn ask<T>(&self, depth: usize, question: impl FnOnce(Set) -> Result<T>) -> Result<T> {

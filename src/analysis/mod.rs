@@ -1,0 +1,17 @@
+//! What a region's statements need of one another, and whether an order gives it to them.
+
+mod copies;
+mod counterexample;
+mod dependence;
+mod legality;
+mod lifetime;
+mod reduction;
+mod reuse;
+
+pub use copies::{CopiedReference, CopyGroup, folded_parts};
+pub use counterexample::{Counterexample, Fault, Instance};
+pub use dependence::{Dependence, Dependences, Kind, Strength};
+pub use legality::{Violation, broken_freedoms, first_violation};
+pub use lifetime::Lifetime;
+pub use reduction::Reduction;
+pub use reuse::{Reuse, UniformSet, uniform_sets};

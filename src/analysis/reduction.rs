@@ -1,0 +1,54 @@
+//! Statements that fold values into a cell with an operator that lets them come in any order.
+
+use crate::ir::{Access, Action, BinaryOp, Expr, ExprKind};
+
+/// An assignment of the form `x = x + e`, with `*`, `&`, `|`, `^`, minimum or maximum, or
+/// `x = x - e`, where `e` does not mention `x`.
+#[derive(Debug, Clone, Copy)]
+pub struct Reduction<'a> {
+    /// `x`
+    pub target: &'a Access,
+    /// `e`
+    pub operand: &'a Expr,
+    /// The operator, or the comparison that makes a minimum or maximum.
+    pub operator: BinaryOp,
+}
+
+impl<'a> Reduction<'a> {
+    /// The reduction that `action` is, if it is one.
+    pub fn of(action: &'a Action) -> Option<Self> {
+        use BinaryOp::*;
+        let (target, value) = action.as_assignment()?;
+        let (operator, left, right) = match &value.kind {
+            ExprKind::Binary(
+                operator @ (Add | Subtract | Multiply | BitAnd | BitOr | BitXor),
+                left,
+                right,
+            ) => (*operator, left, right),
+            ExprKind::Select(test, then, otherwise) => match &test.kind {
+                ExprKind::Binary(
+                    operator @ (Less | LessEqual | Greater | GreaterEqual),
+                    left,
+                    right,
+                ) if (left, right) == (then, otherwise) || (left, right) == (otherwise, then) => {
+                    (*operator, left, right)
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let is_target = |part: &Expr| part.as_load() == Some(target);
+        let operand = if is_target(left) {
+            right
+        } else {
+            (is_target(right) && operator != Subtract).then_some(left)?
+        };
+        let is_apart = !operand.parts().into_iter().any(is_target);
+        is_apart.then_some(Self { target, operand, operator })
+    }
+
+    /// Whether every order gives the same bits.
+    pub fn is_exact(&self) -> bool {
+        !self.operand.ty.is_float()
+    }
+}

@@ -1,0 +1,147 @@
+//! A schedule under one step's hands, and the lookup of what the step names.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::error::{Result, StepError};
+use super::step::{LoopRef, Statements};
+use crate::analysis::Dependences;
+use crate::ir::{Access, Leaf, Names, Region, Schedule, VariableId};
+
+pub(super) struct Edit<'a> {
+    pub dependences: &'a Dependences,
+    pub schedule: Schedule,
+    /// Numbers, since positions change as leaves move.
+    pub chosen: BTreeSet<usize>,
+}
+
+impl<'a> Edit<'a> {
+    pub fn new(
+        dependences: &'a Dependences,
+        schedule: Schedule,
+        statements: &Statements,
+    ) -> Result<Self> {
+        let chosen = numbers(dependences.region(), &schedule, statements)?.into_iter().collect();
+        Ok(Self { dependences, schedule, chosen })
+    }
+
+    pub fn region(&self) -> &'a Region {
+        self.dependences.region()
+    }
+
+    pub fn is_chosen(&self, leaf: usize) -> bool {
+        self.chosen.contains(&self.schedule.leaves[leaf].number)
+    }
+
+    pub fn chosen_leaves(&self) -> impl Iterator<Item = (usize, &Leaf)> {
+        self.schedule.leaves.iter().enumerate().filter(|(at, _)| self.is_chosen(*at))
+    }
+
+    /// The position of the leaf with this number.
+    pub fn position(&self, number: usize) -> usize {
+        self.schedule
+            .leaves
+            .iter()
+            .position(|leaf| leaf.number == number)
+            .expect("steps keep leaves' numbers")
+    }
+
+    /// Each chosen leaf that has the loop, with the loop's level. There is at least one.
+    pub fn find(&self, target: &LoopRef) -> Result<Vec<(usize, usize)>> {
+        let found = self
+            .chosen_leaves()
+            .filter_map(|(at, leaf)| Some((at, target.level_in(leaf)?)))
+            .collect_vec();
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let loops = self.chosen_leaves().flat_map(|(_, leaf)| leaf.loops.iter().enumerate());
+        let choices = loops.map(|(level, each)| format!("{:?} (level {})", each.name, level + 1));
+        Err(StepError::Unknown {
+            kind: "loop",
+            name: target.to_string(),
+            choices: choices.unique().collect(),
+        })
+    }
+
+    /// One chosen leaf in each distinct loop that `target` names, with the loop's level. The last
+    /// comes first, so that working on one loop leaves the positions of the next as they are.
+    pub fn find_loops(&self, target: &LoopRef) -> Result<Vec<(usize, usize)>> {
+        let found = self.find(target)?.into_iter();
+        Ok(found
+            .unique_by(|&(leaf, level)| (self.schedule.span_of(leaf, level), level))
+            .collect_vec()
+            .into_iter()
+            .rev()
+            .collect())
+    }
+
+    /// The array that `text` names among these leaves' references, and the one reference if it is
+    /// spelled with subscripts.
+    pub fn find_array(
+        &self,
+        leaves: impl Iterator<Item = usize>,
+        text: &str,
+    ) -> Result<(VariableId, Option<Access>)> {
+        let region = self.region();
+        let bare = |text: &str| text.split_whitespace().collect::<String>();
+        let (mut arrays, mut references) = (Vec::new(), Vec::new());
+        for statement in leaves.map(|leaf| self.schedule.leaves[leaf].statement) {
+            let all = region.statements[statement].action.references();
+            for access in
+                all.iter().map(|each| each.access).filter(|access| !access.subscripts.is_empty())
+            {
+                let (array, reference) =
+                    (&region[access.variable], region.names(statement).access(access));
+                if bare(text) == array.name || bare(text) == bare(&array.spelling) {
+                    return Ok((access.variable, None));
+                } else if bare(text) == bare(&reference) {
+                    return Ok((access.variable, Some(access.clone())));
+                }
+                arrays.push(format!("{:?}", array.name));
+                references.push(format!("{reference:?}"));
+            }
+        }
+        let choices = arrays.into_iter().chain(references).unique().collect();
+        Err(StepError::Unknown { kind: "array", name: format!("{text:?}"), choices })
+    }
+}
+
+impl LoopRef {
+    /// The loop's level around a leaf, from 0.
+    pub fn level_in(&self, leaf: &Leaf) -> Option<usize> {
+        match self {
+            Self::Name(name) => leaf.level_of(name),
+            Self::Level(level) => {
+                usize::try_from(*level).ok()?.checked_sub(1).filter(|&level| level < leaf.depth())
+            }
+        }
+    }
+}
+
+fn numbers(region: &Region, schedule: &Schedule, statements: &Statements) -> Result<Vec<usize>> {
+    let labels = |leaf: &Leaf| &region.statements[leaf.statement].labels;
+    let matches = |leaf: &&Leaf| match statements {
+        Statements::Number(number) => leaf.number == *number,
+        Statements::Label(label) => labels(leaf).contains(label),
+        _ => true,
+    };
+    let found: Vec<usize> = match statements {
+        Statements::List(each) => {
+            each.iter().map(|each| numbers(region, schedule, each)).flatten_ok().try_collect()?
+        }
+        _ => schedule.leaves.iter().filter(matches).map(|leaf| leaf.number).collect(),
+    };
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let numbers =
+        schedule.leaves.iter().map(|leaf| leaf.number).sorted().map(|number| number.to_string());
+    let labels = schedule.leaves.iter().flat_map(labels).unique().map(|label| format!("{label:?}"));
+    Err(StepError::Unknown {
+        kind: "statement",
+        name: statements.to_string(),
+        choices: labels.chain(numbers).collect(),
+    })
+}
