@@ -8,5 +8,6 @@ pub mod ir;
 pub mod isl;
 pub mod machine;
 pub mod measure;
+pub mod recipe;
 pub mod toolchain;
 pub mod transform;

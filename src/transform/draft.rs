@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::edit::Edit;
+use super::edit::{Edit, numbers};
 use super::error::{Result, impossible};
-use super::step::{Primitive, Step};
+use super::step::{Primitive, Statements, Step};
 use super::{datacopy, distribute, fuse, loop_mode, permute, prefetch, skew, split, tile};
 use crate::analysis::Dependences;
-use crate::ir::{Parameter, Region, Schedule, Term};
+use crate::ir::{Leaf, Parameter, Region, Schedule, Term};
 
 const MOST_STEPS: usize = 2000;
 const MOST_LOOPS_DEEP: usize = 24;
@@ -74,6 +74,12 @@ impl Draft {
     /// The order that they give.
     pub fn schedule(&self) -> &Schedule {
         self.history.last().map_or(&self.region().schedule, |schedule| schedule)
+    }
+
+    /// The leaves of some statements, in textual order.
+    pub fn leaves(&self, statements: &Statements) -> Result<Vec<&Leaf>> {
+        let chosen = numbers(self.region(), self.schedule(), statements)?;
+        Ok(self.schedule().leaves.iter().filter(|leaf| chosen.contains(&leaf.number)).collect())
     }
 
     /// The draft as it was after its first `steps` steps.

@@ -1,0 +1,139 @@
+//! Recipes: Rhai scripts that apply steps and ask for choices.
+//!
+//! A search space is a recipe that asks. Running it with a [`Chooser`] records the answers, and
+//! that record is the point of the space. A choice that is not reached does not exist.
+
+mod arguments;
+mod choice;
+mod engine;
+mod error;
+mod primitives;
+mod queries;
+mod session;
+mod space;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rhai::AST;
+
+pub use choice::{Answer, Chooser, Fixed, Question, Value};
+pub use error::{Error, Problem};
+pub use primitives::primitive_names;
+
+use crate::ir::Span;
+use crate::machine::Machine;
+use crate::transform::Draft;
+use session::Session;
+
+/// A recipe whose syntax is sound.
+#[derive(Debug, Clone)]
+pub struct Recipe {
+    /// What messages call it: its path, or the name of a variant.
+    pub name: String,
+    /// Its text. The spans of errors are offsets in this.
+    pub text: String,
+    script: AST,
+}
+
+/// What a recipe runs against.
+#[derive(Clone)]
+pub struct Setup {
+    /// A fresh draft of each region.
+    pub drafts: Vec<Draft>,
+    /// What `machine()` describes.
+    pub machine: Machine,
+    /// The parameters that the user has set.
+    pub fixed: Fixed,
+}
+
+/// One run of a recipe.
+pub struct Run {
+    /// Every choice that was reached, in order.
+    pub answers: Vec<Answer>,
+    /// What the steps made, if the recipe ran to its end.
+    pub outcome: Result<Proposal, Error>,
+}
+
+/// Drafts whose legality is still open.
+pub struct Proposal {
+    drafts: Vec<Draft>,
+    /// For each draft, where the recipe gives each of its steps.
+    calls: Vec<Vec<Option<Span>>>,
+}
+
+impl Recipe {
+    /// Checks the syntax.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        Ok(Self { name: name.to_owned(), text: text.to_owned(), script: engine::compile(text)? })
+    }
+
+    /// Runs the recipe at the point that `chooser` picks. Legality is left to [`Proposal::verify`].
+    pub fn run(&self, setup: &Setup, chooser: impl Chooser + 'static) -> Run {
+        let session = Rc::new(RefCell::new(Session::new(setup.clone(), Box::new(chooser))));
+        let ended = engine::bound_to(&session).run_ast(&self.script);
+        let mut session = session.borrow_mut();
+        let outcome = ended.map_err(|cause| Error::of_run(&cause, &self.text)).map(|()| {
+            let spans = |calls: &Vec<_>| {
+                calls.iter().map(|&call| error::span_at(call, &self.text)).collect()
+            };
+            let calls = session.calls.iter().map(spans).collect();
+            Proposal { drafts: std::mem::take(&mut session.setup.drafts), calls }
+        });
+        Run { answers: std::mem::take(&mut session.answers), outcome }
+    }
+
+    /// Runs the recipe with each open parameter at its default, and verifies the result.
+    pub fn apply(&self, setup: &Setup) -> Result<Vec<Draft>, Error> {
+        let run = self.run(setup, |question: &Question| question.default);
+        run.check_names(&setup.fixed)?;
+        run.outcome?.verify()
+    }
+}
+
+impl Run {
+    /// Fails if the recipe ran to its end and never asked for one of the `fixed` parameters.
+    pub fn check_names(&self, fixed: &Fixed) -> Result<(), Error> {
+        let asked = self.answers.iter().map(|answer| &answer.question.name).collect_vec();
+        match fixed.keys().find(|name| !asked.contains(name)) {
+            Some(name) if self.outcome.is_ok() => {
+                let known = error::choices("parameters", asked);
+                let problem =
+                    Problem::Setting(format!("the recipe has no parameter `{name}`; {known}"));
+                Err(Error { problem, span: None })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Proposal {
+    /// The drafts as the steps left them.
+    pub fn drafts(&self) -> &[Draft] {
+        &self.drafts
+    }
+
+    /// The drafts, if each computes what its region does.
+    pub fn verify(self) -> Result<Vec<Draft>, Error> {
+        for (draft, calls) in self.drafts.iter().zip(&self.calls) {
+            draft.verify().map_err(|illegal| Error {
+                span: calls.get(illegal.step).cloned().flatten(),
+                problem: Problem::Illegal(Box::new(illegal)),
+            })?;
+        }
+        Ok(self.drafts)
+    }
+}
+
+/// A recipe that takes the regions of one file to these drafts.
+pub fn transcript(drafts: &[Draft]) -> String {
+    let mut recipe = String::new();
+    for draft in drafts.iter().filter(|draft| !draft.steps().is_empty()) {
+        if drafts.len() > 1 {
+            recipe += &format!("focus({:?});\n", draft.region().name);
+        }
+        recipe.extend(draft.steps().iter().map(|step| format!("{step}\n")));
+    }
+    recipe
+}

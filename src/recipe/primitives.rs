@@ -1,0 +1,96 @@
+//! How a recipe spells each [`Primitive`]. A new one takes one entry in [`PRIMITIVES`].
+
+use itertools::Itertools;
+use rhai::Dynamic;
+
+use super::arguments::{Argument, Arguments, OneOrMore, argument};
+use super::engine::{Call, name_in};
+use super::error::{Outcome, Problem};
+use crate::ir::Threads;
+use crate::transform::{CopyOptions, Created, Factor, Primitive, Primitive::*};
+
+/// Reads the arguments that follow the statements.
+pub type Reader = fn(&mut Arguments) -> Result<Primitive, Problem>;
+
+/// Each primitive, by a typical call of it.
+pub const PRIMITIVES: &[(&str, Reader)] = &[
+    (r#"permute(s, ["j", "i"])"#, |a| Ok(Permute { order: a.required()? })),
+    (r#"tile(s, "i", 64) or tile(s, ["i", "j"], [32, 32])"#, |a| {
+        let (OneOrMore(loops), OneOrMore(sizes)) = (a.required()?, a.required()?);
+        Ok(Tile { loops, sizes, place: a.optional()? })
+    }),
+    (r#"skew(s, "i", "t", 1)"#, |a| {
+        Ok(Skew { target: a.required()?, by: a.required()?, factor: a.required()? })
+    }),
+    (r#"shift(s, "i", 1)"#, |a| Ok(Shift { target: a.required()?, amount: a.required()? })),
+    (r#"split(s, "i", "i < k + 1")"#, |a| {
+        Ok(Split { target: a.required()?, condition: a.required()? })
+    }),
+    (r#"distribute(s, "i", #{ together: true })"#, |a| {
+        Ok(Distribute { target: a.required()?, together: a.option("together")?.unwrap_or(false) })
+    }),
+    (r#"fuse(s, "i")"#, |a| Ok(Fuse { target: a.required()? })),
+    (r#"unroll(s, "j", 4)"#, |a| Ok(Unroll { target: a.required()?, factor: a.required()? })),
+    (r#"unroll_and_jam(s, "i", 6)"#, |a| {
+        Ok(UnrollAndJam { target: a.required()?, factor: a.required()? })
+    }),
+    (r#"vectorize(s, "j", #{ lanes: 4 })"#, |a| {
+        Ok(Vectorize { target: a.required()?, lanes: a.option("lanes")? })
+    }),
+    (r#"parallelize(s, "i", #{ schedule: "dynamic", chunk: 8 })"#, |a| {
+        let target = a.required()?;
+        let dynamic = a.option("schedule")? == Some(Sharing::Dynamic);
+        Ok(Parallelize { target, threads: Threads { dynamic, chunk: a.option("chunk")? } })
+    }),
+    (r#"datacopy(s, "j", "B", #{ layout: [2, 1], panel: [2, 32], pad: 8, fold: true })"#, |a| {
+        Ok(DataCopy { target: a.required()?, array: a.required()?, options: copy_options(a)? })
+    }),
+    (r#"prefetch(s, "k", "A", 8)"#, |a| {
+        Ok(Prefetch { target: a.required()?, array: a.required()?, distance: a.required()? })
+    }),
+];
+
+#[derive(PartialEq)]
+enum Sharing {
+    Static,
+    Dynamic,
+}
+
+argument!(Sharing, r#""static" or "dynamic""#, |value| match String::read(value)?.as_str() {
+    "static" => Some(Sharing::Static),
+    "dynamic" => Some(Sharing::Dynamic),
+    _ => None,
+});
+
+argument!((i64, Factor), "[dimension, width]", |value| {
+    let (dimension, width) = Vec::<i64>::read(value)?.into_iter().collect_tuple()?;
+    Some((dimension, width.into()))
+});
+
+fn copy_options(arguments: &mut Arguments) -> Result<CopyOptions, Problem> {
+    Ok(CopyOptions {
+        layout: arguments.option("layout")?.unwrap_or_default(),
+        panel: arguments.option("panel")?,
+        pad: arguments.option("pad")?,
+        fold: arguments.option("fold")?.unwrap_or(false),
+    })
+}
+
+/// The name of each primitive.
+pub fn primitive_names() -> impl Iterator<Item = &'static str> {
+    PRIMITIVES.iter().map(|(usage, _)| name_in(usage))
+}
+
+/// Takes the step that a call spells, and gives the recipe what it created.
+pub fn apply(Call { context, session, mut arguments }: Call<'_>, read: Reader) -> Outcome<Dynamic> {
+    let selection = arguments.required()?;
+    let listed = arguments.next_is_list();
+    let primitive = read(&mut arguments)?;
+    arguments.finish()?;
+    Ok(match session.borrow_mut().apply(selection, primitive, context.call_position())? {
+        Created::Nothing => Dynamic::UNIT,
+        Created::Loops(mut names) if !listed => names.remove(0).into(),
+        Created::Loops(names) => names.into(),
+        Created::Statements(numbers) => numbers.into_iter().map(|number| number as i64).collect(),
+    })
+}
