@@ -4,6 +4,7 @@
 //! `docs/architecture.md` is the map of these modules.
 
 pub mod analysis;
+pub mod frontend;
 pub mod ir;
 pub mod isl;
 pub mod machine;

@@ -22,7 +22,10 @@ const FEW_CELLS: f64 = 1e5;
 pub fn complete_sizes(region: &Region, given: &Point) -> Result<Point, Error> {
     let usual = side(region, USUAL_ITERATIONS, USUAL_CELLS);
     let bounds = (0..region.parameters.len()).filter(|&at| bounds_a_loop(region, at));
-    with_least_extents(region, bounds.map(|at| (at, usual)).chain(given.parameters.clone()).collect())
+    with_least_extents(
+        region,
+        bounds.map(|at| (at, usual)).chain(given.parameters.clone()).collect(),
+    )
 }
 
 /// Sizes at which loops are empty, tiles are partial and vectors have remainders. Those at which

@@ -120,7 +120,11 @@ impl LoopRef {
     }
 }
 
-pub(super) fn numbers(region: &Region, schedule: &Schedule, statements: &Statements) -> Result<Vec<usize>> {
+pub(super) fn numbers(
+    region: &Region,
+    schedule: &Schedule,
+    statements: &Statements,
+) -> Result<Vec<usize>> {
     let labels = |leaf: &Leaf| &region.statements[leaf.statement].labels;
     let matches = |leaf: &&Leaf| match statements {
         Statements::Number(number) => leaf.number == *number,

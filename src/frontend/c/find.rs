@@ -1,0 +1,206 @@
+//! Finds the regions: those that pragmas mark, or else the runs of loops in a function.
+
+use itertools::Itertools;
+
+use super::context::{Context, File};
+use super::lex::{Kind, first_word};
+use super::obstacle;
+use super::parse::Function;
+use super::syntax::{Shape, Statement};
+use crate::frontend::Refusal;
+use crate::ir::Region;
+
+type Found = Vec<Result<Region, Refusal>>;
+
+/// What a pragma says about regions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mark<'a> {
+    Start,
+    End,
+    Named(&'a str),
+}
+
+fn mark(pragma: &str) -> Option<Mark<'_>> {
+    match first_word(pragma) {
+        ("scop", _) => Some(Mark::Start),
+        ("endscop", _) => Some(Mark::End),
+        _ => {
+            let setting = pragma.strip_prefix("@Locus")?.trim_start().strip_prefix("loop")?;
+            Some(Mark::Named(first_word(setting.trim_start().strip_prefix('=')?.trim_start()).0))
+        }
+    }
+}
+
+fn mark_of(statement: &Statement) -> Option<Mark<'_>> {
+    if let Shape::Pragma(text) = &statement.shape { mark(text) } else { None }
+}
+
+/// Every region of the file or of one function, in source order.
+pub fn regions(file: &File, only: Option<&str>) -> Found {
+    let (unit, functions) = (file.unit, &file.program.functions);
+    let opens = |&at: &usize| {
+        let token = &unit.tokens[at];
+        token.kind == Kind::Directive
+            && unit.is_own(at)
+            && mark(&token.text).is_some_and(|it| it != Mark::End)
+    };
+    let in_function = |function: &Function| {
+        let body = file.program.body(function);
+        let (name, tokens) = (&function.symbol.name, body.tokens.clone());
+        let (statements, block_end, loops) = (&body.inner[..], tokens.end, Vec::new());
+        let whole = Context { file, function, name, statements, tokens, block_end, loops };
+        if function.tokens.clone().any(|at| opens(&at)) { marked(&whole) } else { runs(&whole) }
+    };
+    if let Some(name) = only {
+        return file.program.function(name).map(in_function).unwrap_or_default();
+    }
+    let around = |at: usize| {
+        let function = functions.get(functions.partition_point(|it| it.tokens.end <= at));
+        function
+            .filter(|function| function.symbol.id < at && function.tokens.contains(&at))
+            .ok_or(at)
+    };
+    let places = (0..unit.tokens.len()).filter(opens).map(around);
+    let places = places.dedup_by(|a, b| matches!((a, b), (Ok(a), Ok(b)) if a.tokens == b.tokens));
+    let stray = |at: usize| {
+        let help = "put it around statements, in a function whose parameters are declared in its parentheses";
+        vec![Err(unit.refusal(
+            &(at..at + 1),
+            "this region is in no function that Tilewright can read",
+            help,
+        ))]
+    };
+    places.flat_map(|place| place.map_or_else(stray, in_function)).collect()
+}
+
+impl<'a> Context<'a> {
+    /// Some of its statements, as a region.
+    fn narrowed(&self, statements: &'a [Statement]) -> Self {
+        let tokens = statements[0].tokens.start..statements[statements.len() - 1].tokens.end;
+        Self { statements, tokens, ..self.clone() }
+    }
+
+    /// The lists of statements directly inside one of its statements.
+    fn inside(&self, statement: &'a Statement) -> Vec<Self> {
+        let mut inner = Self { block_end: statement.tokens.end, ..self.clone() };
+        match statement.shape {
+            // `for (int i = 0; ...)` is parsed as a block, but the text has none.
+            Shape::Block
+                if let [_, own] = &statement.inner[..]
+                    && own.tokens == statement.tokens =>
+            {
+                return self.inside(own);
+            }
+            Shape::Block => return vec![Self { statements: &statement.inner, ..inner }],
+            Shape::For(_) | Shape::Refused(obstacle::WHILE) => {
+                inner.loops.push(statement.tokens.start)
+            }
+            _ => {}
+        }
+        statement.inner.chunks(1).map(|statements| Self { statements, ..inner.clone() }).collect()
+    }
+}
+
+fn marked(list: &Context) -> Found {
+    let (unit, mut found, mut rest) = (list.file.unit, Vec::new(), list.statements);
+    while let [first, after @ ..] = rest {
+        let refusal = |message, help| Err(unit.refusal(&first.tokens, message, help));
+        let mut length = 1;
+        match mark_of(first) {
+            Some(Mark::Start) => {
+                let is_scop = |it: &Statement| matches!(mark_of(it), Some(Mark::Start | Mark::End));
+                let end = after.iter().position(is_scop);
+                found.push(match end.filter(|&end| mark_of(&after[end]) == Some(Mark::End)) {
+                    Some(end) => {
+                        length = end + 2;
+                        let name =
+                            after.first().and_then(mark_of).and_then(name_in).unwrap_or(list.name);
+                        super::region(&Context {
+                            name,
+                            statements: &after[..end],
+                            ..list.narrowed(&rest[..length])
+                        })
+                    }
+                    None => refusal(
+                        "this `#pragma scop` has no `#pragma endscop` in its block",
+                        "end the region after a whole statement, within the same braces",
+                    ),
+                });
+            }
+            Some(Mark::Named(name)) => {
+                let next = after.iter().position(|it| !matches!(it.shape, Shape::Pragma(_)));
+                found.push(match next.filter(|&next| after[next].has_loop() && !name.is_empty()) {
+                    Some(next) => {
+                        length = next + 2;
+                        super::region(&Context {
+                            name,
+                            statements: &after[..=next],
+                            ..list.narrowed(&rest[..length])
+                        })
+                    }
+                    None => refusal(
+                        "this pragma names no loop",
+                        "write `#pragma @Locus loop=NAME` before a `for`",
+                    ),
+                });
+            }
+            _ if matches!(first.shape, Shape::Refused(_)) && first.inner.is_empty() => {
+                let mut tokens = unit.tokens[first.tokens.clone()].iter();
+                if let Shape::Refused(why) = first.shape
+                    && tokens.any(|it| it.kind == Kind::Directive && mark(&it.text).is_some())
+                {
+                    found.push(Err(why.at(unit, &first.tokens)));
+                }
+            }
+            _ => found.extend(list.inside(first).iter().flat_map(marked)),
+        }
+        rest = &rest[length..];
+    }
+    found
+}
+
+fn name_in(mark: Mark<'_>) -> Option<&str> {
+    if let Mark::Named(name) = mark { Some(name) } else { None }
+}
+
+/// The longest runs of acceptable statements that start and end with a loop.
+fn runs(list: &Context) -> Found {
+    let statements = list.statements;
+    let is_pragma = |statement: &&Statement| matches!(statement.shape, Shape::Pragma(_));
+    let attempt = |from: usize, to: usize| super::region(&list.narrowed(&statements[from..=to]));
+    // Each run: where it starts and ends, and the regions that its loops make on their own.
+    let mut runs: Vec<(usize, usize, Found)> = Vec::new();
+    let mut is_open = false;
+    for (at, statement) in statements.iter().enumerate() {
+        if !statement.has_loop() {
+            let is_idle = matches!(statement.shape, Shape::Pragma(_) | Shape::Declaration(_));
+            is_open = is_open && (is_idle || attempt(at, at).is_ok());
+            continue;
+        }
+        let from = at - statements[..at].iter().rev().take_while(is_pragma).count();
+        let whole = attempt(from, at);
+        let moves = |region: &Region| region.schedule.leaves.iter().any(|leaf| leaf.depth() > 0);
+        if whole.as_ref().is_ok_and(moves) {
+            match runs.last_mut().filter(|_| is_open) {
+                Some((_, to, alone)) => {
+                    *to = at;
+                    alone.push(whole);
+                }
+                None => runs.push((from, at, vec![whole])),
+            }
+            is_open = true;
+            continue;
+        }
+        // A pragma such as `omp for collapse(2)` may need the loops inside to stay as they are.
+        let inside = if from < at { Vec::new() } else { list.inside(statement) };
+        let inner = inside.iter().flat_map(self::runs).collect_vec();
+        let is_better = inner.iter().any(Result::is_ok) || whole.is_err() && !inner.is_empty();
+        runs.push((at, at, if is_better { inner } else { vec![whole] }));
+        is_open = false;
+    }
+    let joined = |(from, to, alone): (usize, usize, Found)| match alone.len() > 1 && from < to {
+        true => attempt(from, to).map_or(alone, |region| vec![Ok(region)]),
+        false => alone,
+    };
+    runs.into_iter().flat_map(joined).collect()
+}

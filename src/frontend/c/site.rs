@@ -1,0 +1,208 @@
+//! Where a region lies in the user's text, and what the preprocessor did there.
+
+use std::collections::{BTreeSet, HashSet};
+
+use itertools::Itertools;
+
+use super::context::Context;
+use super::lex::{Kind, text_start};
+use super::lower::Bindings;
+use super::simplify::Simple;
+use super::syntax::{Declared, Form, Statement};
+use super::unit::{Tokens, Unit};
+use crate::frontend::Refusal;
+use crate::ir::{MacroUse, Site, Span};
+
+/// A site with its positions and its text.
+pub fn place(context: &Context) -> Result<Site, Refusal> {
+    let (unit, tokens) = (context.file.unit, &context.tokens);
+    let (Some(first), Some(last)) = (context.statements.first(), context.statements.last()) else {
+        return Err(unit.refusal(
+            tokens,
+            "this region is empty",
+            "put the pragmas around a loop nest",
+        ));
+    };
+    let body = first.tokens.start..last.tokens.end;
+    check_edges(context, tokens)?;
+    check_edges(context, &body)?;
+    let span = whole_lines(unit, unit.span(tokens));
+    let is_marked = *tokens != body;
+    let lines = if is_marked { between_marks(context, &body) } else { span.clone() };
+
+    let (mut declarations, mut original, mut copied) = (Vec::new(), Vec::new(), lines.start);
+    for (statement, names) in context.lasting_declarations() {
+        let (declaration, assignments) = take_apart(context, statement, names)?;
+        let replaced = unit.span(&statement.tokens);
+        declarations.extend(declaration);
+        original.extend([&unit.text[copied..replaced.start], &assignments].concat());
+        copied = replaced.end;
+    }
+    original.extend(&unit.text[copied..lines.end]);
+    let (definitions_at, names) = (definitions_at(context), context.file.names.clone());
+    Ok(Site { span, definitions_at, declarations, original, names, ..Site::default() })
+}
+
+/// The text must be fit to cut at both ends of these tokens, and to move as a whole.
+fn check_edges(context: &Context, tokens: &Tokens) -> Result<(), Refusal> {
+    let unit = context.file.unit;
+    let lexemes = unit.lexemes(tokens);
+    if !unit.is_boundary(tokens.start)
+        || !unit.is_boundary(tokens.end)
+        || !unit.is_own(tokens.start)
+    {
+        let message = "the region starts or ends inside a macro";
+        return Err(unit.refusal(
+            tokens,
+            message,
+            "put `#pragma scop` and `#pragma endscop` around the whole macro",
+        ));
+    }
+    let changes_text = |at: &usize| {
+        matches!(unit.written[*at].directive(), Some(("define" | "undef" | "include" | "line", _)))
+    };
+    if let Some(at) = lexemes.clone().find(changes_text) {
+        return Err(unit.refusal_at(
+            at..at + 1,
+            "a region cannot contain this directive",
+            "move it before the region",
+        ));
+    }
+    let region = context.lexemes();
+    let mut groups = context.file.groups.iter();
+    match groups.find(|it| it.meets(&region) && !it.is_within(&region) && !it.surrounds(&region)) {
+        Some(group) => Err(unit.refusal_at(
+            group.lexemes().start..group.lexemes().start + 1,
+            "this conditional crosses the edge of the region",
+            "keep it wholly inside the region, or wholly around it",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The span with the rest of its first and last lines, where that is blank.
+fn whole_lines(unit: &Unit, span: Span) -> Span {
+    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+    let ends_line = |at: usize| matches!(unit.text.get(at), Some(b'\n' | b'\r'));
+    let start = span.start - unit.text[..span.start].iter().rev().take_while(is_blank).count();
+    let end = span.end + unit.text[span.end..].iter().take_while(is_blank).count();
+    let line_end = if unit.text[end..].starts_with(b"\r\n") { 2 } else { 1 };
+    let start = if start > 0 && ends_line(start - 1) { start } else { span.start };
+    start..if ends_line(end) && !ends_line(span.end - 1) { end + line_end } else { span.end }
+}
+
+/// All text between the pragmas, comments and skipped lines included.
+fn between_marks(context: &Context, body: &Tokens) -> Span {
+    let (unit, all) = (context.file.unit, &context.tokens);
+    let start = whole_lines(unit, unit.span(&(all.start..body.start))).end;
+    match body.end < all.end {
+        true => start..whole_lines(unit, unit.span(&(body.end..all.end))).start,
+        false => start..whole_lines(unit, unit.span(body)).end,
+    }
+}
+
+/// The first line before the function that every build with the region has.
+fn definitions_at(context: &Context) -> usize {
+    let (unit, region) = (context.file.unit, context.lexemes());
+    let head = unit.lexemes(&context.function.tokens).start;
+    let groups = context.file.groups.iter().filter(|it| it.lexemes().contains(&head));
+    let partial = groups.filter(|it| !it.surrounds(&(head..region.end)));
+    let lexeme = &unit.written[partial.map(|it| it.lexemes().start).fold(head, usize::min)];
+    lexeme.fresh_line.unwrap_or(lexeme.span.start).max(text_start(&unit.text))
+}
+
+/// A declaration without its initialisers and its `const`, and those initialisers as statements.
+fn take_apart(
+    context: &Context,
+    statement: &Statement,
+    names: &[Declared],
+) -> Result<(Vec<u8>, Vec<u8>), Refusal> {
+    let unit = context.file.unit;
+    let specifiers = statement.tokens.start..names[0].declarator.start;
+    let is_plain = |name: &Declared| {
+        let edges = [name.declarator.start, name.declarator.end];
+        let ends = name.assignment.iter().map(|assignment| assignment.tokens.end);
+        let is_fixed_array = name.symbol.ty.length().is_some() && name.assignment.is_none();
+        (name.symbol.ty.arithmetic().is_some()
+            || is_fixed_array && name.symbol.ty.layout().is_some())
+            && edges.into_iter().chain(ends).all(|at| unit.is_boundary(at))
+    };
+    let lexemes = unit.lexemes(&statement.tokens);
+    let is_constant = |at: &usize| unit.tokens[*at].text == "const";
+    let mut groups = context.file.groups.iter();
+    if !names.iter().all(is_plain)
+        || specifiers
+            .clone()
+            .filter(is_constant)
+            .any(|at| !unit.is_boundary(at) || !unit.is_boundary(at + 1))
+        || groups.any(|it| it.meets(&lexemes) && it.is_within(&context.lexemes()))
+    {
+        let message = "code after the region uses this declaration";
+        return Err(unit.refusal(&statement.tokens, message, "move it before the region"));
+    }
+    let text = |tokens: &Tokens| unit.text[unit.span(tokens)].to_vec();
+    let words = specifiers.filter(|at| !is_constant(at) && unit.is_boundary(*at));
+    let words = words.map(|at| text(&(at..at + 1))).collect_vec().join(&b' ');
+    let declarators =
+        names.iter().map(|name| text(&name.declarator)).collect_vec().join(&b", "[..]);
+    let assignments = names.iter().flat_map(|name| &name.assignment);
+    let assignments = assignments.map(|it| [text(&it.tokens), b";".into()].concat());
+    Ok(([&words[..], b" ", &declarators, b";\n"].concat(), assignments.collect_vec().join(&b' ')))
+}
+
+/// The macros and the tests of types that the region and the functions that it calls rely on.
+pub fn dependencies(
+    context: &Context,
+    simple: &Simple,
+    bindings: &Bindings,
+) -> Result<(Vec<MacroUse>, Vec<String>), Refusal> {
+    let (unit, program, region) = (context.file.unit, context.file.program, context.lexemes());
+    let is_size =
+        |form: &Form| matches!(form, Form::Size(name) if bindings.sizes.contains_key(name));
+    let sizes = simple.body.nodes().filter(|node| is_size(&node.form));
+    let sizes: HashSet<_> = sizes.map(|node| unit.lexemes(&node.tokens).start).collect();
+    let called = simple.called.iter().filter_map(|name| program.function(name));
+    let (mut macros, mut tests) = (BTreeSet::new(), BTreeSet::new());
+    for tokens in called.map(|function| &function.tokens).chain([&context.tokens]) {
+        let lexemes = unit.lexemes(tokens);
+        let groups =
+            context.file.groups.iter().filter(|it| it.meets(&lexemes) && !it.surrounds(&region));
+        macros.extend(groups.map(|group| MacroUse::Conditional(group.outcome(unit))));
+        let calls = unit
+            .calls
+            .range(lexemes)
+            .filter(|(at, _)| unit.reached.contains(at) && !sizes.contains(at));
+        for (&at, call) in calls {
+            let first = unit.tokens.partition_point(|token| token.origin < Some(at));
+            let mut expansion =
+                unit.tokens[first..].iter().take_while(|token| token.origin == Some(at)).peekable();
+            if expansion.peek().is_some() && expansion.all(|token| token.kind == Kind::Directive) {
+                continue;
+            }
+            let Some(stringized) = call.stringized.clone().filter(|it| !it.contains("_Pragma"))
+            else {
+                let message =
+                    "Tilewright cannot follow this macro, which has a directive or a pragma in it";
+                return Err(unit.refusal_at(at..call.end, message, "write out what it expands to"));
+            };
+            macros.insert(MacroUse::Expansion { call: call.text.clone(), stringized });
+        }
+        for (at, fact) in program.facts(tokens) {
+            if let Some(name) =
+                fact.names.iter().find(|name| !program.is_visible(name, context.tokens.start))
+            {
+                let message = format!(
+                    "this relies on `{}`, which is not in scope before the region",
+                    name.name
+                );
+                return Err(unit.refusal(
+                    &(at..at + 1),
+                    message,
+                    "spell out the type or the value",
+                ));
+            }
+            tests.insert(fact.test);
+        }
+    }
+    Ok((macros.into_iter().collect(), tests.into_iter().collect()))
+}

@@ -1,0 +1,124 @@
+//! A translation unit: its tokens, and the way back from them to the user's file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::lex::{Kind, Lexeme, lex};
+use crate::frontend::Refusal;
+use crate::ir::Span;
+
+/// Positions in [`Unit::tokens`].
+pub type Tokens = Range<usize>;
+
+/// A token that the compiler would see.
+#[derive(Debug)]
+pub struct Token {
+    /// The only directives are pragmas.
+    pub kind: Kind,
+    /// A pragma's lacks the word `pragma`.
+    pub text: String,
+    /// The written lexeme that gave it: itself, a macro's name or an `#include`.
+    pub origin: Option<usize>,
+}
+
+/// A use of a macro in the user's file.
+#[derive(Debug)]
+pub struct Call {
+    /// The written lexeme after it.
+    pub end: usize,
+    /// On one line, without comments.
+    pub text: String,
+    /// Whether its parentheses close before the next directive.
+    pub is_whole: bool,
+    /// What `#` makes of its expansion.
+    pub stringized: Option<String>,
+}
+
+/// A file before and after preprocessing.
+pub struct Unit {
+    /// The user's file.
+    pub text: Vec<u8>,
+    /// Its lexemes, skipped ones included.
+    pub written: Vec<Lexeme>,
+    /// What the preprocessor made of them.
+    pub tokens: Vec<Token>,
+    /// By the written lexeme that each starts with.
+    pub calls: BTreeMap<usize, Call>,
+    /// The written lexemes, outside macro arguments, before which the text was not being skipped.
+    pub reached: BTreeSet<usize>,
+    /// Every name that is a macro somewhere.
+    pub macros: BTreeSet<String>,
+    /// Those that an `#undef` names.
+    pub undefined: BTreeSet<String>,
+}
+
+impl Unit {
+    /// Whether the token comes from the user's file, and not from a header.
+    pub fn is_own(&self, token: usize) -> bool {
+        let origin = self.tokens.get(token).and_then(|token| token.origin);
+        let lexeme = origin.and_then(|origin| self.written.get(origin));
+        lexeme.is_some_and(|lexeme| lexeme.directive().is_none_or(|(name, _)| name == "pragma"))
+    }
+
+    /// Whether the file can be cut before this token, as it cannot within a macro's expansion.
+    pub fn is_boundary(&self, token: usize) -> bool {
+        let origin = |at: usize| self.tokens.get(at).map(|token| token.origin);
+        token.checked_sub(1).is_none_or(|before| origin(before) != origin(token))
+    }
+
+    /// The written lexemes that gave these tokens.
+    pub fn lexemes(&self, tokens: &Tokens) -> Range<usize> {
+        let last_token = self.tokens.len().saturating_sub(1);
+        let origin = |at: usize| self.tokens.get(at.min(last_token))?.origin;
+        let first = origin(tokens.start).unwrap_or(0);
+        let last = origin(tokens.end.saturating_sub(1)).unwrap_or(0).max(first);
+        first..self.calls.get(&last).map_or(last + 1, |call| call.end)
+    }
+
+    /// The text that gave these tokens.
+    pub fn span(&self, tokens: &Tokens) -> Span {
+        self.span_of_lexemes(self.lexemes(tokens))
+    }
+
+    fn span_of_lexemes(&self, lexemes: Range<usize>) -> Span {
+        match self.written.get(lexemes) {
+            Some([first, .., last]) => first.span.start..last.span.end,
+            Some([only]) => only.span.clone(),
+            _ => 0..0,
+        }
+    }
+
+    /// The macro without arguments whose whole expansion these tokens are.
+    pub fn macro_behind(&self, tokens: &Tokens) -> Option<&str> {
+        let lexemes = self.lexemes(tokens);
+        let call = self.calls.get(&lexemes.start).filter(|_| lexemes.len() == 1)?;
+        (self.is_boundary(tokens.start) && self.is_boundary(tokens.end)).then_some(&call.text)
+    }
+
+    /// Every identifier and macro name, in skipped text and directives too.
+    pub fn names(&self) -> BTreeSet<String> {
+        let directives = self.written.iter().filter(|lexeme| lexeme.kind == Kind::Directive);
+        let inside: Vec<_> = directives.flat_map(|line| lex(line.text.as_bytes())).collect();
+        let written = self.written.iter().chain(&inside).map(|it| (it.kind, &it.text));
+        let all = written.chain(self.tokens.iter().map(|it| (it.kind, &it.text)));
+        let words = all.filter(|(kind, _)| *kind == Kind::Word).map(|(_, text)| text);
+        words.chain(&self.macros).cloned().collect()
+    }
+
+    /// A refusal at these tokens.
+    pub fn refusal(&self, tokens: &Tokens, message: impl Into<String>, help: &str) -> Refusal {
+        self.refusal_at(self.lexemes(tokens), message, help)
+    }
+
+    /// A refusal at these written lexemes.
+    pub fn refusal_at(
+        &self,
+        lexemes: Range<usize>,
+        message: impl Into<String>,
+        help: &str,
+    ) -> Refusal {
+        let mut span = self.span_of_lexemes(lexemes);
+        span.end = span.start + self.text[span.clone()].trim_ascii_end().len();
+        Refusal { message: message.into(), span: Some(span), help: Some(help.into()) }
+    }
+}

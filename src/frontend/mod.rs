@@ -1,0 +1,115 @@
+//! Reads source files into [regions](crate::ir::Region).
+//!
+//! `c` knows the language. The modules beside it do the mathematics that any language needs.
+
+mod c;
+mod final_value;
+mod polynomial;
+mod requirement;
+mod shape;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::ir::{Region, Span};
+use crate::toolchain::{MissingCompiler, Toolchain};
+
+/// The largest file that is read.
+const MOST_BYTES: u64 = 16 << 20;
+/// Holds the deepest syntax that the limits allow, whatever stack the caller has.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A file and what was found in it.
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// As the user named it.
+    pub path: PathBuf,
+    /// Its bytes.
+    pub text: Vec<u8>,
+    /// In source order. There is at least one.
+    pub regions: Vec<Result<Region, Refusal>>,
+    /// Whether it is a whole program.
+    pub defines_main: bool,
+}
+
+/// Why a region is left as it is.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    /// The cause.
+    pub message: String,
+    /// The place.
+    pub span: Option<Span>,
+    /// The rewrite that would work.
+    pub help: Option<String>,
+}
+
+/// Why a file gave no regions at all.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The file, or a scratch copy of it, is out of reach.
+    #[error("cannot read {}: {cause}", path.display())]
+    File {
+        /// The user's file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is past the limit.
+    #[error("{} is larger than {} MiB; move the kernel to a file of its own", .0.display(), MOST_BYTES >> 20)]
+    TooLarge(PathBuf),
+    /// The compiler did not start.
+    #[error(transparent)]
+    Compiler(#[from] MissingCompiler),
+    /// The compiler rejects the file.
+    #[error("{} does not compile with these flags (give yours after `--`):\n{diagnostics}", path.display())]
+    Invalid {
+        /// The user's file.
+        path: PathBuf,
+        /// What the compiler said.
+        diagnostics: String,
+    },
+    /// Nothing is marked, and no function was named.
+    #[error(
+        "no region in {}: put `#pragma scop` and `#pragma endscop` around a loop nest, or name a function with --function ({})",
+        path.display(), choices(functions)
+    )]
+    NoRegion {
+        /// The user's file.
+        path: PathBuf,
+        /// Those that have loops.
+        functions: Vec<String>,
+    },
+    /// The named function is not there, or has no loop.
+    #[error("{} has no function `{name}` with a loop in it ({})", path.display(), choices(functions))]
+    NoFunction {
+        /// The user's file.
+        path: PathBuf,
+        /// The name that was asked for.
+        name: String,
+        /// Those that have loops.
+        functions: Vec<String>,
+    },
+}
+
+fn choices(functions: &[String]) -> String {
+    match functions {
+        [] => "no function here has a `for` loop".into(),
+        _ => format!("functions with loops: {}", functions.join(", ")),
+    }
+}
+
+/// Reads the marked regions of a file. With `function`, reads that function alone: its marked
+/// regions, or else every run of loops in it.
+pub fn read(path: &Path, toolchain: &Toolchain, function: Option<&str>) -> Result<Source, Error> {
+    let unreadable = |cause| Error::File { path: path.into(), cause };
+    if path.metadata().map_err(unreadable)?.len() > MOST_BYTES {
+        return Err(Error::TooLarge(path.into()));
+    }
+    let text = std::fs::read(path).map_err(unreadable)?;
+    std::thread::scope(|scope| {
+        let reader = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let reading = reader.spawn_scoped(scope, || c::read(path, text, toolchain, function));
+        reading.map_err(unreadable)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
