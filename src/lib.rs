@@ -5,6 +5,7 @@
 
 pub mod analysis;
 pub mod frontend;
+pub mod codegen;
 pub mod ir;
 pub mod isl;
 pub mod machine;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::counterexample::Fault;
-use super::dependence::same_cell;
+
 use super::legality::Violation;
 use crate::ir::{
     Access, Action, Affine, Condition, DataCopy, Expr, ExprKind, Region, Schedule, Storage,
@@ -81,7 +81,7 @@ impl<'a> CopyGroup<'a> {
                 inside.access.map(&|at| first.place(at)),
                 outside.access.map(&|at| second.place(at)),
             );
-            let pairs = same_cell(&cells.0, &cells.1, shift)
+            let pairs = cells.0.may_meet(&cells.1, shift)
                 & Condition::pairwise_equal(
                     &Affine::levels(0..level),
                     &Affine::levels(shift..shift + level),

@@ -143,6 +143,35 @@ impl Dependences {
         each.map_ok(|found| found.to_vec()).flatten_ok().collect()
     }
 
+    /// Each cell of a variable that a statement writes, with the instances that write it last.
+    pub fn last_writes(
+        &self,
+        statement: usize,
+        variable: VariableId,
+    ) -> Result<Vec<(Access, Condition)>> {
+        let region = &*self.region;
+        let depth = region.schedule.leaves[statement].depth();
+        let references = region.statements[statement].action.references();
+        let writes =
+            references.iter().filter(|each| each.writes && each.access.variable == variable);
+        let mut last =
+            writes.map(|write| (write.access.clone(), region.domain(statement))).collect_vec();
+        for sink in 0..region.statements.len() {
+            for overwrite in
+                self.between(statement, sink)?.iter().filter(|each| each.kind == Kind::Output)
+            {
+                for (_, instances) in
+                    last.iter_mut().filter(|(cell, _)| *cell == overwrite.source_access)
+                {
+                    let pairs = region.domain(sink).shift_levels(0, depth) & &overwrite.pairs;
+                    *instances = instances.minus(&pairs.project(depth)?)?;
+                }
+            }
+        }
+        last.retain(|(_, instances)| *instances != Condition::FALSE);
+        Ok(last)
+    }
+
     /// Whether one of the statements writes a variable that the other touches.
     pub fn may_conflict(&self, a: usize, b: usize) -> bool {
         let (a, b) = (&self.touched[a], &self.touched[b]);
@@ -183,7 +212,7 @@ impl Dependences {
     ) -> Result<()> {
         let region = &*self.region;
         let depth = region.schedule.leaves[source].depth();
-        let meet = same_cell(first.access, second.access, depth);
+        let meet = first.access.may_meet(second.access, depth);
         if meet == Condition::FALSE {
             return Ok(());
         }
@@ -225,23 +254,19 @@ impl Dependences {
         let lifetime =
             |statement| lifetimes.iter().find(|lifetime| lifetime.statements.contains(&statement));
         let (first, second) = (lifetime(source.0), lifetime(sink.0));
+        let folds = |(statement, access): (usize, &Access)| {
+            self.reduction(statement)
+                .filter(|found| found.target == access)
+                .map(|found| found.operator)
+        };
         Ok(if first != second || first.is_some_and(|lifetime| level < lifetime.depth) {
             Strength::Storage
-        } else if source == sink
-            && self.reduction(source.0).is_some_and(|reduction| reduction.target == source.1)
-        {
+        } else if folds(source).is_some() && folds(source) == folds(sink) {
             Strength::Reduction
         } else {
             Strength::Value
         })
     }
-}
-
-/// Holds where two accesses may name one cell. The levels of `second` are moved up by `shift`.
-pub(super) fn same_cell(first: &Access, second: &Access, shift: usize) -> Condition {
-    let known = first.subscripts.iter().zip(&second.subscripts);
-    let known = known.filter_map(|(a, b)| a.as_affine().zip(b.as_affine()));
-    Condition::all(known.map(|(a, b)| Condition::equal(a, b.shift_levels(0, shift))))
 }
 
 /// Holds where the source text runs an instance of `first` before one of `second`, and `level` is

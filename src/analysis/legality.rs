@@ -6,7 +6,7 @@
 //! check holds wherever groups begin, so code generation may cut them as it likes.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::copies::CopyGroup;
 use super::counterexample::Fault;
@@ -28,14 +28,15 @@ pub struct Violation {
     pub pairs: Condition,
 }
 
-/// A way in which the schedule would change the result, if there is one.
+/// A way in which the schedule would change the result, if there is one among `leaves`.
 pub fn first_violation(
     dependences: &Dependences,
     schedule: &Schedule,
+    leaves: Range<usize>,
 ) -> Result<Option<Violation>> {
     let mut found = None;
     let binds = |dependence: &Dependence| dependence.strength != Strength::Storage;
-    each_violation(dependences, schedule, binds, |dependence, violation| {
+    each_violation(dependences, schedule, leaves.clone(), binds, |dependence, violation| {
         if dependence.strength == Strength::Reduction
             && !matches!(violation.fault, Fault::Parallel(_))
         {
@@ -45,7 +46,7 @@ pub fn first_violation(
         ControlFlow::Break(())
     })?;
     for group in CopyGroup::all(dependences.region(), schedule) {
-        if found.is_none() {
+        if found.is_none() && leaves.contains(&group.span.start) {
             found = group.conflict(schedule)?;
         }
     }
@@ -53,13 +54,13 @@ pub fn first_violation(
 }
 
 /// The liberties that a legal schedule takes, which its code must make good: variables that need
-/// buffers, and statements whose reductions are reordered.
+/// buffers, and variables whose reductions are reordered.
 pub fn broken_freedoms(
     dependences: &Dependences,
     schedule: &Schedule,
-) -> Result<(BTreeSet<VariableId>, BTreeSet<usize>)> {
+) -> Result<(BTreeSet<VariableId>, BTreeSet<VariableId>)> {
     let region = dependences.region();
-    let (mut variables, mut statements) = (BTreeSet::new(), BTreeSet::new());
+    let (mut overwritten, mut reordered) = (BTreeSet::new(), BTreeSet::new());
     // Temporaries that nothing reads afterwards get their buffers in any case.
     let is_open = |dependence: &Dependence| match dependence.strength {
         Strength::Value => false,
@@ -72,27 +73,35 @@ pub fn broken_freedoms(
         any_open |= variable.outlives && !dependences.lifetimes(id)?.is_empty();
     }
     if any_open {
-        each_violation(dependences, schedule, is_open, |dependence, _| {
-            match dependence.strength {
-                Strength::Storage => variables.insert(dependence.variable()),
-                _ => statements.insert(dependence.source),
-            };
-            ControlFlow::Continue(())
-        })?;
+        each_violation(
+            dependences,
+            schedule,
+            0..schedule.leaves.len(),
+            is_open,
+            |dependence, _| {
+                match dependence.strength {
+                    Strength::Storage => overwritten.insert(dependence.variable()),
+                    _ => reordered.insert(dependence.variable()),
+                };
+                ControlFlow::Continue(())
+            },
+        )?;
     }
-    Ok((variables, statements))
+    Ok((overwritten, reordered))
 }
 
 fn each_violation(
     dependences: &Dependences,
     schedule: &Schedule,
+    leaves: Range<usize>,
     is_wanted: impl Fn(&Dependence) -> bool,
     mut visit: impl FnMut(&Dependence, Violation) -> ControlFlow<()>,
 ) -> Result<()> {
     let original = &dependences.region().schedule;
     let kept = schedule.leaves.iter().map(|leaf| kept_levels(original, leaf)).collect::<Vec<_>>();
-    for (from, source) in schedule.leaves.iter().enumerate() {
-        for (to, sink) in schedule.leaves.iter().enumerate() {
+    for from in leaves.clone() {
+        for to in leaves.clone() {
+            let (source, sink) = (&schedule.leaves[from], &schedule.leaves[to]);
             if !dependences.may_conflict(source.statement, sink.statement) {
                 continue;
             }

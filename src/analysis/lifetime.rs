@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::dependence::{runs_before, same_cell};
+use super::dependence::runs_before;
 use crate::ir::{Access, Condition, Reference, Region, Storage, VariableId};
 use crate::isl::Result;
 
@@ -137,7 +137,7 @@ impl Search<'_> {
                 let earlier =
                     levels.map(|level| runs_before(region, writer, reader, level, reader_depth, 0));
                 let feeds = region.domain(writer).shift_levels(0, reader_depth)
-                    & same_cell(read, write.access, reader_depth)
+                    & read.may_meet(write.access, reader_depth)
                     & Condition::any(earlier);
                 if tried.contains(&feeds) {
                     continue;

@@ -10,7 +10,8 @@ pub struct Reduction<'a> {
     pub target: &'a Access,
     /// `e`
     pub operand: &'a Expr,
-    /// The operator, or the comparison that makes a minimum or maximum.
+    /// Reductions into one cell mix freely if this is the same: `+` also for `-`, `<` for a minimum
+    /// and `>` for a maximum.
     pub operator: BinaryOp,
 }
 
@@ -31,7 +32,8 @@ impl<'a> Reduction<'a> {
                     left,
                     right,
                 ) if (left, right) == (then, otherwise) || (left, right) == (otherwise, then) => {
-                    (*operator, left, right)
+                    let is_minimum = matches!(operator, Less | LessEqual) == (left == then);
+                    (if is_minimum { Less } else { Greater }, left, right)
                 }
                 _ => return None,
             },
@@ -44,7 +46,11 @@ impl<'a> Reduction<'a> {
             (is_target(right) && operator != Subtract).then_some(left)?
         };
         let is_apart = !operand.parts().into_iter().any(is_target);
-        is_apart.then_some(Self { target, operand, operator })
+        is_apart.then_some(Self {
+            target,
+            operand,
+            operator: if operator == Subtract { Add } else { operator },
+        })
     }
 
     /// Whether every order gives the same bits.

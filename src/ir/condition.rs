@@ -56,6 +56,12 @@ impl Condition {
         Self::at_most(low, value) & Self::at_most(value, high)
     }
 
+    /// `value` lies in the block of `size` values that has this `number`, counting from 0.
+    pub fn in_block(value: &Affine, number: &Affine, size: i64) -> Self {
+        let start = number.clone() * size;
+        Self::within(&start, value, start.clone() + (size - 1))
+    }
+
     /// The two lists agree as far as both reach.
     pub fn pairwise_equal(a: &[Affine], b: &[Affine]) -> Self {
         Self::all(a.iter().zip(b).map(|(a, b)| Self::equal(a, b)))
@@ -108,6 +114,11 @@ impl Condition {
     pub fn partition(&self, test: impl Fn(&Self) -> bool) -> (Self, Self) {
         let (passed, failed): (Vec<_>, Vec<_>) = self.conjuncts().iter().cloned().partition(test);
         (Self::all(passed), Self::all(failed))
+    }
+
+    /// The conjuncts that offer no alternatives. They are cheap to reason from.
+    pub fn convex_part(&self) -> Self {
+        self.partition(|part| part.disjuncts().len() < 2).0
     }
 
     /// Every affine value that is compared.

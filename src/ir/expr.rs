@@ -1,6 +1,6 @@
 //! Typed expressions with no side effects.
 
-use super::{Affine, Type, VariableId};
+use super::{Affine, Condition, Type, VariableId};
 
 /// A value. Every conversion is an explicit [`ExprKind::Cast`], integer promotions included.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -163,6 +163,13 @@ impl Access {
         })
     }
 
+    /// Holds where `other`, with its levels moved up by `shift`, may be the same cell of the array.
+    pub fn may_meet(&self, other: &Self, shift: usize) -> Condition {
+        let known = self.subscripts.iter().zip(&other.subscripts);
+        let known = known.filter_map(|(a, b)| a.as_affine().zip(b.as_affine()));
+        Condition::all(known.map(|(a, b)| Condition::equal(a, b.shift_levels(0, shift))))
+    }
+
     /// Whether the cell may change with `level`.
     pub fn uses(&self, level: usize) -> bool {
         self.subscripts.iter().any(|subscript| match subscript {
@@ -204,6 +211,15 @@ impl Expr {
     /// The value in a cell whose type is `ty`.
     pub fn load(access: Access, ty: Type) -> Self {
         Self { kind: ExprKind::Load(access), ty }
+    }
+
+    /// The value converted to `ty`.
+    pub fn cast(&self, ty: Type) -> Self {
+        if ty == self.ty {
+            self.clone()
+        } else {
+            Self { kind: ExprKind::Cast(Box::new(self.clone())), ty }
+        }
     }
 
     /// The cell, if this is a load.

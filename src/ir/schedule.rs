@@ -79,8 +79,8 @@ pub struct DataCopy {
     pub level: usize,
     /// The array.
     pub variable: VariableId,
-    /// The one reference that is redirected, in terms of the statement's counters; else all are.
-    pub only: Option<Access>,
+    /// The references that are redirected, in terms of a statement's counters. None means all.
+    pub only: Vec<Access>,
     /// How the buffer is laid out.
     pub layout: Layout,
     /// Whether the buffer holds the reference already combined with the invariants next to it, as
@@ -111,7 +111,7 @@ pub struct Panel {
 impl DataCopy {
     /// Whether a reference, in terms of its statement's counters, goes to the buffer.
     pub fn redirects(&self, access: &Access) -> bool {
-        access.variable == self.variable && self.only.as_ref().is_none_or(|only| only == access)
+        access.variable == self.variable && (self.only.is_empty() || self.only.contains(access))
     }
 }
 

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 
 use super::{
-    Access, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Leaf, Region, Subscript, Term,
-    Type, VariableId,
+    Access, Action, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Leaf, Region, Subscript,
+    Term, Type, VariableId,
 };
 
 /// How tightly the outermost operator of some text binds.
@@ -212,6 +212,38 @@ pub trait Names {
         std::iter::once(self.variable(access.variable)).chain(subscripts).collect()
     }
 
+    /// An expression that is tested for zero.
+    fn truth(&self, test: &Expr) -> Text {
+        match &test.kind {
+            ExprKind::Binary(operator, ..) if operator.compares() || operator.short_circuits() => {
+                self.expr(test)
+            }
+            ExprKind::Binary(..) | ExprKind::Select(..) => {
+                self.expr(test).binary(BinaryOp::NotEqual, &Text::atom("0"))
+            }
+            _ => self.expr(test),
+        }
+    }
+
+    /// An action, on one line.
+    fn action(&self, action: &Action) -> String {
+        let block = |actions: &[Action]| {
+            format!("{{ {} }}", actions.iter().map(|each| self.action(each)).join(" "))
+        };
+        match action {
+            Action::Assign { target, value } => {
+                format!("{} = {};", self.access(target), self.expr(value))
+            }
+            Action::While { test, body } => format!("while ({}) {}", self.truth(test), block(body)),
+            Action::If { test, then, otherwise } if otherwise.is_empty() => {
+                format!("if ({}) {}", self.truth(test), block(then))
+            }
+            Action::If { test, then, otherwise } => {
+                format!("if ({}) {} else {}", self.truth(test), block(then), block(otherwise))
+            }
+        }
+    }
+
     /// An expression.
     fn expr(&self, expr: &Expr) -> Text {
         match &expr.kind {
@@ -220,12 +252,16 @@ pub trait Names {
             ExprKind::Load(access) => Text::atom(self.access(access)),
             ExprKind::Cast(operand) => self.expr(operand).cast(expr.ty.c_name()),
             ExprKind::Unary(operator, operand) => self.expr(operand).prefixed(operator.symbol()),
+            ExprKind::Binary(operator, left, right) if operator.short_circuits() => {
+                self.truth(left).binary(*operator, &self.truth(right))
+            }
             ExprKind::Binary(operator, left, right) => {
                 self.expr(left).binary(*operator, &self.expr(right))
             }
             ExprKind::Select(test, then, otherwise) => {
-                let [test, then, otherwise] = [test, then, otherwise]
-                    .map(|part| self.expr(part).operand(Precedence::Conjunction));
+                let [test, then, otherwise] =
+                    [self.truth(test), self.expr(then), self.expr(otherwise)]
+                        .map(|part| part.operand(Precedence::Conjunction));
                 Text::new(format!("{test} ? {then} : {otherwise}"), Precedence::Loose)
             }
             ExprKind::Call(name, arguments) => Text::atom(format!(

@@ -42,6 +42,25 @@ impl Type {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
+    /// The unsigned type as wide as a signed one. Other types stay.
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::I8 => Self::U8,
+            Self::I16 => Self::U16,
+            Self::I32 => Self::U32,
+            Self::I64 => Self::U64,
+            other => other,
+        }
+    }
+
+    /// The signed integer type of the same size, or else the widest.
+    pub fn same_size_signed(self) -> Self {
+        [Self::I8, Self::I16, Self::I32]
+            .into_iter()
+            .find(|ty| ty.bytes() == self.bytes())
+            .unwrap_or(Self::I64)
+    }
+
     /// Its name in C, on a 64-bit Unix.
     pub fn c_name(self) -> &'static str {
         match self {

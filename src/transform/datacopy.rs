@@ -1,5 +1,6 @@
 //! `datacopy(s, "j", "B")` copies what one whole run of loop `j` reads of `B` into a buffer just
-//! before it, and what it writes back just after. `"B[k][j]"` copies for that reference alone.
+//! before it, and what it writes back just after. `"B[k][j]"`, or several such with
+//! commas between, copies for those references alone.
 //!
 //! ```text
 //! for k                for k

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::error::{Result, StepError};
+use super::error::{Result, StepError, impossible};
 use super::step::{LoopRef, Statements};
 use crate::analysis::Dependences;
 use crate::ir::{Access, Leaf, Names, Region, Schedule, VariableId};
@@ -77,34 +77,59 @@ impl<'a> Edit<'a> {
             .collect())
     }
 
-    /// The array that `text` names among these leaves' references, and the one reference if it is
-    /// spelled with subscripts.
+    /// The array that `text` names among these leaves' references, and the references if it lists
+    /// some, as in `"A[i][j], A[i][k]"`.
     pub fn find_array(
         &self,
         leaves: impl Iterator<Item = usize>,
         text: &str,
-    ) -> Result<(VariableId, Option<Access>)> {
+    ) -> Result<(VariableId, Vec<Access>)> {
         let region = self.region();
         let bare = |text: &str| text.split_whitespace().collect::<String>();
-        let (mut arrays, mut references) = (Vec::new(), Vec::new());
-        for statement in leaves.map(|leaf| self.schedule.leaves[leaf].statement) {
-            let all = region.statements[statement].action.references();
-            for access in
-                all.iter().map(|each| each.access).filter(|access| !access.subscripts.is_empty())
-            {
-                let (array, reference) =
-                    (&region[access.variable], region.names(statement).access(access));
-                if bare(text) == array.name || bare(text) == bare(&array.spelling) {
-                    return Ok((access.variable, None));
-                } else if bare(text) == bare(&reference) {
-                    return Ok((access.variable, Some(access.clone())));
-                }
-                arrays.push(format!("{:?}", array.name));
-                references.push(format!("{reference:?}"));
-            }
+        let mut spelled = Vec::new();
+        for statement in leaves.map(|leaf| self.schedule.leaves[leaf].statement).unique() {
+            let all = region.statements[statement]
+                .action
+                .references()
+                .into_iter()
+                .map(|each| each.access);
+            spelled.extend(
+                all.filter(|access| !access.subscripts.is_empty())
+                    .map(|access| (region.names(statement).access(access), access)),
+            );
         }
-        let choices = arrays.into_iter().chain(references).unique().collect();
-        Err(StepError::Unknown { kind: "array", name: format!("{text:?}"), choices })
+        let arrays = spelled.iter().map(|(_, access)| access.variable).unique().collect_vec();
+        if let Some(&array) = arrays.iter().find(|&&array| {
+            [&region[array].name, &bare(&region[array].spelling)].contains(&&bare(text))
+        }) {
+            return Ok((array, Vec::new()));
+        }
+        let mut listed = Vec::new();
+        for item in bare(text)
+            .split_inclusive("],")
+            .map(|item| item.trim_end_matches(','))
+            .pad_using(1, |_| "")
+        {
+            let matching =
+                spelled.iter().filter(|(reference, _)| bare(reference) == item).collect_vec();
+            if matching.is_empty() {
+                let names = arrays
+                    .iter()
+                    .map(|&array| &region[array].name)
+                    .chain(spelled.iter().map(|(reference, _)| reference));
+                let choices = names.unique().map(|name| format!("{name:?}")).collect();
+                return Err(StepError::Unknown {
+                    kind: "array",
+                    name: format!("{item:?}"),
+                    choices,
+                });
+            }
+            listed.extend(matching.into_iter().map(|(_, access)| (*access).clone()));
+        }
+        match listed.iter().map(|access| access.variable).all_equal_value() {
+            Ok(array) => Ok((array, listed.into_iter().unique().collect())),
+            Err(_) => impossible(format!("the references in {text:?} must all be to one array")),
+        }
     }
 }
 

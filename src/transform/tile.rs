@@ -62,11 +62,10 @@ pub(super) fn tile(
                 leaf.insert_loop(band.top + offset, Loop::named(name));
             }
             for (offset, (&position, level)) in band.present.iter().zip(levels).enumerate() {
-                let start = Affine::level(band.top + offset) * sizes[position];
-                let in_tile = Condition::within(
-                    &start,
+                let in_tile = Condition::in_block(
                     &Affine::level(level + added),
-                    start.clone() + (sizes[position] - 1),
+                    &Affine::level(band.top + offset),
+                    sizes[position],
                 );
                 leaf.domain = in_tile & &leaf.domain;
             }

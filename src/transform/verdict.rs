@@ -1,5 +1,6 @@
 //! The legality check's answer on a draft, put for the person who wrote the steps.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -31,7 +32,12 @@ pub struct Illegal {
 impl Draft {
     /// Whether the new order is proved to keep every result.
     pub fn is_legal(&self) -> bool {
-        matches!(first_violation(self.dependences(), self.schedule()), Ok(None))
+        self.is_legal_among(0..self.schedule().leaves.len())
+    }
+
+    /// Whether the order among the leaves at these positions is proved to keep every result.
+    pub fn is_legal_among(&self, leaves: Range<usize>) -> bool {
+        matches!(first_violation(self.dependences(), self.schedule(), leaves), Ok(None))
     }
 
     /// Proves that the new order keeps every result, or says why not.
@@ -72,7 +78,8 @@ impl Draft {
     }
 
     fn counterexample(&self) -> isl::Result<Counterexample> {
-        let violation = first_violation(self.dependences(), self.schedule())?;
+        let violation =
+            first_violation(self.dependences(), self.schedule(), 0..self.schedule().leaves.len())?;
         Counterexample::of(&violation.ok_or(isl::Error::Quota)?, self.schedule())
     }
 

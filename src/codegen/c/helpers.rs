@@ -1,0 +1,201 @@
+//! The types and macros that generated code uses. They are not functions, so that several regions
+//! can repeat them in one file, and wide vectors never meet a calling convention.
+
+use std::cell::RefCell;
+
+use crate::ir::{Type, unused_name};
+
+/// The helpers that have been asked for so far, each after those it needs.
+pub struct Helpers {
+    prefix: String,
+    definitions: RefCell<Vec<(String, String)>>,
+}
+
+impl Helpers {
+    /// `user_names` must not start with the helpers' prefix.
+    pub fn new<'a>(user_names: impl Iterator<Item = &'a String> + Clone) -> Self {
+        let is_taken = |prefix: &str| {
+            user_names
+                .clone()
+                .any(|name| name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with('_')))
+        };
+        Self { prefix: unused_name("tw", is_taken) + "_", definitions: RefCell::default() }
+    }
+
+    /// A name that is none of the user's.
+    pub fn reserved(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    /// Every definition.
+    pub fn text(&self) -> String {
+        self.definitions.borrow().iter().map(|(_, definition)| format!("{definition}\n")).collect()
+    }
+
+    /// In `definition`, `@` stands for the helper's name and `$` for the prefix.
+    pub fn define(&self, name: &str, definition: impl FnOnce() -> String) -> String {
+        let name = self.reserved(name);
+        if !self.definitions.borrow().iter().any(|(known, _)| *known == name) {
+            let definition = definition().replace('@', &name).replace('$', &self.prefix);
+            self.definitions.borrow_mut().push((name.clone(), definition));
+        }
+        name
+    }
+
+    /// `min`, `max`, `floor_div`, or `first_lanes`: the mask of that many lanes.
+    pub fn arithmetic(&self, name: &str) -> String {
+        self.define(name, || {
+            let definition = match name {
+                "min" => "(a, b) ((a) < (b) ? (a) : (b))",
+                "max" => "(a, b) ((a) > (b) ? (a) : (b))",
+                "floor_div" => "(a, b) (((a) < 0 ? (a) - (b) + 1 : (a)) / (b))",
+                _ => "(n) ((n) >= 64 ? ~0UL : (n) <= 0 ? 0UL : (1UL << ((n) & 63)) - 1)",
+            };
+            format!("#define @{definition}")
+        })
+    }
+
+    /// OpenMP's `omp_get_NAME()`, which is `alone` in a build without threads.
+    pub fn openmp(&self, name: &str, alone: usize) -> String {
+        self.define(name, || {
+            format!("#ifdef _OPENMP\nint omp_get_{name}(void);\n#define @ ((unsigned long)omp_get_{name}())\n#else\n#define @ {alone}\n#endif")
+        })
+    }
+
+    /// The type of `count` lanes, which may sit wherever one of them may.
+    pub fn vector(&self, ty: Type, count: usize) -> String {
+        self.define(&shape(ty, count), || {
+            let (element, bytes) = (ty.c_name(), ty.bytes());
+            format!(
+                "typedef {element} @ __attribute__((__vector_size__({}), __aligned__({bytes})));",
+                bytes * count
+            )
+        })
+    }
+
+    /// `(test, a, b)`: `a` in the lanes where `test` is all ones, else `b`.
+    pub fn select(&self, ty: Type, count: usize) -> String {
+        let (vector, bits) = (self.vector(ty, count), self.vector(ty.same_size_signed(), count));
+        self.define(&format!("select_{}", shape(ty, count)), || {
+            format!("#define @(test, a, b) __extension__({{ \\\n  {bits} $test = (test); \\\n  ({vector})(($test & ({bits})(a)) | (~$test & ({bits})(b))); }})")
+        })
+    }
+
+    /// `(a)`: the lanes in the opposite order.
+    pub fn reverse(&self, ty: Type, count: usize) -> String {
+        let vector = self.vector(ty, count);
+        self.define(&format!("reverse_{}", shape(ty, count)), || {
+            let lanes =
+                (0..count).rev().map(|lane| format!("$all[{lane}]")).collect::<Vec<_>>().join(", ");
+            format!("#define @(a) __extension__({{ {vector} $all = (a); ({vector}){{{lanes}}}; }})")
+        })
+    }
+
+    /// `(mask)`: all ones in the mask's lanes, as a test for values of type `ty`.
+    pub fn spread(&self, ty: Type, count: usize) -> String {
+        let ty = ty.same_size_signed();
+        let bits = self.vector(ty, count);
+        self.define(&format!("spread_{}", shape(ty, count)), || {
+            let element = ty.c_name();
+            let lanes = |each: &dyn Fn(usize) -> String| {
+                (0..count).map(each).collect::<Vec<_>>().join(", ")
+            };
+            if count < 8 * ty.bytes() {
+                format!(
+                    "#define @(mask) (({bits})((({element})(mask) & ({bits}){{{}}}) != 0))",
+                    lanes(&|lane| (1_u64 << lane).to_string())
+                )
+            } else {
+                format!(
+                    "#define @(mask) (({bits}){{{}}})",
+                    lanes(&|lane| format!("({element})-((mask) >> {lane} & 1)"))
+                )
+            }
+        })
+    }
+
+    /// `(address, mask)`: reads the mask's lanes only, and gives zero in the others.
+    pub fn masked_load(&self, ty: Type, count: usize) -> String {
+        let (vector, element) = (self.vector(ty, count), ty.c_name());
+        let portable = format!(
+            "#define @(at, mask) __extension__({{ \\\n  {vector} $got = {{0}}; \\\n  \
+             for (int $lane = 0; $lane < {count}; $lane++) \\\n    \
+             if ((mask) >> $lane & 1) $got[$lane] = ((const {element} *)(at))[$lane]; \\\n  $got; }})"
+        );
+        self.define(&format!("load_{}", shape(ty, count)), || {
+            self.per_processor(ty, count, &portable, |native| {
+                let X86 { floats, suffix, bits, avx, spread } = native;
+                [
+                    format!("(at, mask) (({vector})__builtin_ia32_loadu{suffix}{bits}_mask((const void *)(at), ({floats}){{0}}, mask))"),
+                    format!("(at, mask) (({vector})__builtin_ia32_maskload{suffix}{avx}((const void *)(at), {spread}))"),
+                ]
+            })
+        })
+    }
+
+    /// `(address, mask, value)`: writes the mask's lanes only.
+    pub fn masked_store(&self, ty: Type, count: usize) -> String {
+        let (vector, element) = (self.vector(ty, count), ty.c_name());
+        let portable = format!(
+            "#define @(at, mask, value) do {{ \\\n  {vector} $put = (value); \\\n  \
+             for (int $lane = 0; $lane < {count}; $lane++) \\\n    \
+             if ((mask) >> $lane & 1) (({element} *)(at))[$lane] = $put[$lane]; \\\n  }} while (0)"
+        );
+        self.define(&format!("store_{}", shape(ty, count)), || {
+            self.per_processor(ty, count, &portable, |native| {
+                let X86 { floats, suffix, bits, avx, spread } = native;
+                [
+                    format!("(at, mask, value) __builtin_ia32_storeu{suffix}{bits}_mask((void *)(at), ({floats})(value), mask)"),
+                    format!("(at, mask, value) __builtin_ia32_maskstore{suffix}{avx}((void *)(at), {spread}, ({floats})(value))"),
+                ]
+            })
+        })
+    }
+
+    /// The AVX-512 and AVX macros that `native` gives, where they exist, and else `portable`.
+    fn per_processor(
+        &self,
+        ty: Type,
+        count: usize,
+        portable: &str,
+        native: impl Fn(X86) -> [String; 2],
+    ) -> String {
+        let bits = 8 * ty.bytes() * count;
+        let (float, suffix, integer) = match (ty.bytes(), bits) {
+            (4, 128 | 256 | 512) => (Type::F32, "ps", "int"),
+            (8, 128 | 256 | 512) => (Type::F64, "pd", "long long"),
+            _ => return portable.to_owned(),
+        };
+        let has_avx_form = bits < 512;
+        let spread = if has_avx_form { self.spread(ty, count) } else { String::new() };
+        let [avx512, avx] = native(X86 {
+            floats: self.vector(float, count),
+            suffix,
+            bits,
+            avx: if bits == 256 { "256" } else { "" },
+            spread: format!(
+                "({integer} __attribute__((__vector_size__({})))){spread}(mask)",
+                bits / 8
+            ),
+        });
+        let avx = if has_avx_form {
+            format!("#elif defined(__AVX__)\n#define @{avx}\n")
+        } else {
+            String::new()
+        };
+        format!("#if defined(__AVX512VL__)\n#define @{avx512}\n{avx}#else\n{portable}\n#endif")
+    }
+}
+
+/// The pieces of the names and arguments of x86's masked moves for one vector type.
+struct X86 {
+    floats: String,
+    suffix: &'static str,
+    bits: usize,
+    avx: &'static str,
+    spread: String,
+}
+
+fn shape(ty: Type, count: usize) -> String {
+    format!("{ty:?}x{count}").to_lowercase()
+}

@@ -1,0 +1,189 @@
+//! Prints loops, tests and statements.
+
+use super::names::Scope;
+use super::vector::{self, mask_name};
+use crate::codegen::code::{Code, Loop, Phase};
+use crate::codegen::program::Home;
+use crate::ir::{Action, Bound, Names, Precedence, Threads, VariableId, unused_name};
+
+/// Indented lines of C.
+#[derive(Default)]
+pub struct Printer {
+    text: String,
+    indent: usize,
+}
+
+impl Printer {
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        let line = line.as_ref();
+        let indent = if line.starts_with('#') || line.is_empty() { 0 } else { self.indent };
+        self.text.extend(std::iter::repeat_n("  ", indent).chain([line, "\n"]));
+    }
+
+    /// Indents what `body` prints.
+    pub fn indented(&mut self, body: impl FnOnce(&mut Self)) {
+        self.indent += 1;
+        body(self);
+        self.indent -= 1;
+    }
+
+    /// `head { body }`
+    pub fn block(&mut self, head: impl AsRef<str>, body: impl FnOnce(&mut Self)) {
+        self.line(format!("{} {{", head.as_ref()).trim_start());
+        self.indented(body);
+        self.line("}");
+    }
+
+    pub fn code(&mut self, code: &[Code], scope: &Scope) {
+        for each in code {
+            match each {
+                Code::Declare(register) => self.line(declaration(*register, scope)),
+                Code::Mask(number, lanes, test) => {
+                    self.line(format!(
+                        "const unsigned long {} = {};",
+                        mask_name(*number, scope),
+                        vector::mask(*lanes, test, scope)
+                    ));
+                }
+                Code::If(test, body) => self
+                    .block(format!("if ({})", scope.condition(test)), |printer| {
+                        printer.code(body, scope)
+                    }),
+                Code::Block(body) => self.block("", |printer| printer.code(body, scope)),
+                Code::Loop(each) => self.each_phase(each, scope),
+                Code::Scalar(action) => self.action(action, scope),
+                Code::Vector(action) => vector::print(self, action, scope),
+                Code::Prefetch(access) => {
+                    self.line(format!("__builtin_prefetch({});", scope.address(access)))
+                }
+            }
+        }
+    }
+
+    pub(super) fn action(&mut self, action: &Action, scope: &Scope) {
+        let mut block = |head: String, body: &[Action]| {
+            self.block(head, |printer| {
+                body.iter().for_each(|action| printer.action(action, scope))
+            });
+        };
+        match action {
+            Action::Assign { .. } => self.line(scope.action(action)),
+            Action::While { test, body } => block(format!("while ({})", scope.truth(test)), body),
+            Action::If { test, then, otherwise } => {
+                block(format!("if ({})", scope.truth(test)), then);
+                if !otherwise.is_empty() {
+                    block("else".to_owned(), otherwise);
+                }
+            }
+        }
+    }
+
+    fn each_phase(&mut self, each: &Loop, outer: &Scope) {
+        let name = loop_name(&each.name, outer);
+        let mut scope = outer.clone();
+        scope.levels.push(name.clone());
+        let start = format!("long {name} = {}", scope.bound(&each.first));
+        if let [only] = &each.phases[..] {
+            return self.phase(&start, only, each.threads, &scope);
+        }
+        self.block("", |printer| {
+            printer.line(format!("{start};"));
+            for phase in &each.phases {
+                if each.threads.is_none() {
+                    printer.phase("", phase, None, &scope);
+                    continue;
+                }
+                // OpenMP wants a variable of the loop's own, so the shared one is moved on by hand.
+                let (from, last) = (
+                    scope.helpers.reserved("from"),
+                    scope.bound(&phase.last).operand(Precedence::Sum),
+                );
+                printer.block(format!("if ({name} <= {last})"), |printer| {
+                    printer.line(format!("const long {from} = {name};"));
+                    printer.phase(&format!("long {name} = {from}"), phase, each.threads, &scope);
+                    printer.line(format!(
+                        "{name} += (({last} - {from}) / {0} + 1) * {0};",
+                        phase.step
+                    ));
+                });
+            }
+        });
+    }
+
+    fn phase(&mut self, start: &str, phase: &Phase, threads: Option<Threads>, scope: &Scope) {
+        let name = scope.levels.last().expect("the loop is in scope");
+        let is_strict = phase
+            .last
+            .values()
+            .iter()
+            .all(|value| value.offset() < 0 || value.as_constant().is_some());
+        let (relation, end): (_, Bound) =
+            if is_strict { ("<", phase.last.plus(1)) } else { ("<=", phase.last.clone()) };
+        let step =
+            if phase.step == 1 { format!("{name}++") } else { format!("{name} += {}", phase.step) };
+        if let Some(Threads { dynamic, chunk }) = threads {
+            let chunk = chunk.map(|chunk| format!(", {chunk}")).unwrap_or_default();
+            self.line("#ifdef _OPENMP");
+            self.line(format!(
+                "#pragma omp parallel for schedule({}{chunk})",
+                if dynamic { "dynamic" } else { "static" }
+            ));
+            self.line("#endif");
+        }
+        self.block(
+            format!("for ({start}; {name} {relation} {}; {step})", scope.bound(&end)),
+            |printer| match threads {
+                Some(_) => printer.thread_body(&phase.body, scope),
+                None => printer.code(&phase.body, scope),
+            },
+        );
+    }
+
+    /// The body, after pointers to this thread's share of the buffers that it uses.
+    fn thread_body(&mut self, body: &[Code], scope: &Scope) {
+        let earlier = std::mem::take(&mut scope.mentions.borrow_mut().variables);
+        let mut inner = Self { text: String::new(), indent: self.indent };
+        inner.code(body, scope);
+        let used = scope.mentions.borrow().variables.clone();
+        scope.mentions.borrow_mut().variables.extend(earlier);
+        for buffer in used
+            .into_iter()
+            .filter(|&id| matches!(scope.program[id].home, Home::Buffer { per_thread: true, .. }))
+        {
+            let (pool, bytes) = scope.pool_of(buffer);
+            self.line(format!(
+                "{} = (void *)({pool} + {bytes} * {});",
+                scope.array_declaration(buffer),
+                scope.helpers.openmp("thread_num", 0)
+            ));
+        }
+        self.text.push_str(&inner.text);
+    }
+}
+
+fn declaration(register: VariableId, scope: &Scope) -> String {
+    let symbol = &scope.program[register];
+    let (name, element) = (&symbol.name, symbol.ty.c_name());
+    match symbol.home {
+        Home::Register { lanes: lanes @ 2.. } if vector::has_vectors(symbol.ty) => {
+            format!("{} {name} = {{0}};", scope.helpers.vector(symbol.ty, lanes))
+        }
+        Home::Register { lanes: lanes @ 2.. } => format!("{element} {name}[{lanes}] = {{0}};"),
+        _ => format!("{element} {name} = 0;"),
+    }
+}
+
+/// The user's own name for a counter, which no macro has, or else a name that is nobody's.
+fn loop_name(wanted: &str, scope: &Scope) -> String {
+    let region = scope.program.region;
+    let is_counter = region.schedule.leaves.iter().any(|leaf| leaf.level_of(wanted).is_some());
+    unused_name(wanted, |name| {
+        scope.levels.iter().any(|outer| outer == name)
+            || scope.program.names_a_value(name)
+            || (region.site.names.contains(name) && !(is_counter && name == wanted))
+    })
+}

@@ -1,0 +1,10 @@
+//! The C printer. Vectors are the extension that gcc and clang share.
+
+mod helpers;
+mod loops;
+mod names;
+mod vector;
+
+pub use helpers::Helpers;
+pub use loops::Printer;
+pub use names::Scope;

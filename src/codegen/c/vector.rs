@@ -1,0 +1,356 @@
+//! Prints an action for all the lanes of a vector. What has no vector form is done lane by lane:
+//! a part of an expression, or at worst the whole action.
+
+use itertools::Itertools;
+
+use super::loops::Printer;
+use super::names::Scope;
+use crate::codegen::code::{Lanes, VectorAction};
+use crate::codegen::program::Home;
+use crate::ir::{
+    Access, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Names, Precedence, Text, Type,
+    UnaryOp,
+};
+
+pub fn has_vectors(ty: Type) -> bool {
+    !matches!(ty, Type::Bool | Type::LongDouble)
+}
+
+pub fn mask_name(number: usize, scope: &Scope) -> String {
+    scope.helpers.reserved(&format!("mask{number}"))
+}
+
+/// The bits of the lanes in which `test` holds.
+pub fn mask(lanes: Lanes, test: &Condition, scope: &Scope) -> String {
+    // With the lane's number in the next free level, a bound on that level is a run of lanes.
+    let lane = scope.levels.len();
+    let at = |part: &Condition, offset: Affine| part.map(&|value| lanes.moved(value, &offset));
+    let first_lanes = |count: Bound| {
+        format!("{}({})", scope.helpers.arithmetic("first_lanes"), scope.bound(&count))
+    };
+    let part = |part: &Condition| {
+        let is_run = matches!(part, Condition::NonNegative(_) | Condition::Zero(_));
+        match at(part, Affine::level(lane)).bounds(lane) {
+            (from, to) if is_run && (from.is_some() || to.is_some()) => from
+                .map(|from| format!("~{}", first_lanes(from)))
+                .into_iter()
+                .chain(to.map(|to| first_lanes(to.plus(1))))
+                .join(" & "),
+            _ => {
+                let bit = |lane: usize| {
+                    format!(
+                        "(unsigned long)({}) << {lane}",
+                        scope.condition(&at(part, (lane as i64).into()))
+                    )
+                };
+                format!("({})", (0..lanes.count).map(bit).join(" | "))
+            }
+        }
+    };
+    format!(
+        "{:#x}UL & {}",
+        u64::MAX >> (64 - lanes.count),
+        test.conjuncts().iter().map(part).join(" & ")
+    )
+}
+
+pub fn print(printer: &mut Printer, vector: &VectorAction, scope: &Scope) {
+    let mask = vector.mask.map(|number| mask_name(number, scope));
+    let certain =
+        vector.action.as_assignment().map(|(_, value)| certain_parts(value)).unwrap_or_default();
+    let writer = Writer { scope, lanes: vector.lanes, mask: mask.as_deref(), certain };
+    match (writer.assignment(vector), &mask) {
+        (Some(line), Some(mask)) if vector.may_be_empty => {
+            printer.block(format!("if ({mask})"), |printer| printer.line(line))
+        }
+        (Some(line), _) => printer.line(line),
+        (None, _) => {
+            let lane = scope.helpers.reserved("lane");
+            let mut inner = Scope { lane: Some(lane.clone()), ..scope.clone() };
+            let action = vector
+                .action
+                .map(&|value| vector.lanes.moved(value, &Affine::level(inner.levels.len())));
+            inner.levels.push(lane.clone());
+            printer.line(format!("#pragma GCC unroll {}", vector.lanes.count));
+            printer.block(
+                format!("for (long {lane} = 0; {lane} < {}; {lane}++)", vector.lanes.count),
+                |printer| match mask {
+                    Some(mask) => printer.block(format!("if ({mask} >> {lane} & 1)"), |printer| {
+                        printer.action(&action, &inner)
+                    }),
+                    None => printer.action(&action, &inner),
+                },
+            );
+        }
+    }
+}
+
+/// The parts of an expression that are evaluated whenever it is.
+fn certain_parts(expr: &Expr) -> Vec<&Expr> {
+    let inner = expr.operands().into_iter().take(expr.certain_operands()).flat_map(certain_parts);
+    std::iter::once(expr).chain(inner).collect()
+}
+
+struct Writer<'a> {
+    scope: &'a Scope<'a>,
+    lanes: Lanes,
+    mask: Option<&'a str>,
+    certain: Vec<&'a Expr>,
+}
+
+impl Writer<'_> {
+    fn assignment(&self, vector: &VectorAction) -> Option<String> {
+        let (target, value) =
+            vector.action.as_assignment().filter(|(_, value)| has_vectors(value.ty))?;
+        let (helpers, ty, count) = (self.scope.helpers, value.ty, self.lanes.count);
+        if self.is_register(target) {
+            let (name, value) = (self.scope.access(target), self.vector(value));
+            return Some(match self.mask.filter(|_| !vector.may_overwrite) {
+                Some(mask) => format!(
+                    "{name} = {}({}({mask}), {value}, {name});",
+                    helpers.select(ty, count),
+                    helpers.spread(ty, count)
+                ),
+                None => format!("{name} = {value};"),
+            });
+        }
+        Some(match (self.stride(target)?, self.mask) {
+            (1, Some(mask)) => format!(
+                "{}({}, {mask}, {});",
+                helpers.masked_store(ty, count),
+                self.scope.address(target),
+                self.vector(value)
+            ),
+            (1, None) => format!(
+                "*({} *)&{} = {};",
+                self.ty(ty),
+                self.scope.access(target),
+                self.vector(value)
+            ),
+            (-1, None) => format!(
+                "*({} *)&{} = {}({});",
+                self.ty(ty),
+                self.last_lane(target),
+                helpers.reverse(ty, count),
+                self.vector(value)
+            ),
+            _ => return None,
+        })
+    }
+
+    fn ty(&self, ty: Type) -> String {
+        self.scope.helpers.vector(ty, self.lanes.count)
+    }
+
+    fn is_register(&self, access: &Access) -> bool {
+        matches!(self.scope.program[access.variable].home, Home::Register { lanes: 2.. })
+    }
+
+    /// How many cells lie between the lanes, if they are in one row.
+    fn stride(&self, access: &Access) -> Option<i64> {
+        let is_computed_per_lane = access.computed().any(|position| self.varies(position));
+        access
+            .stride(self.lanes.level)
+            .filter(|_| !is_computed_per_lane)
+            .map(|stride| stride * self.lanes.step)
+    }
+
+    fn last_lane(&self, access: &Access) -> String {
+        self.scope.access(
+            &access.map(&|value| self.lanes.moved(value, &(self.lanes.count as i64 - 1).into())),
+        )
+    }
+
+    fn varies(&self, expr: &Expr) -> bool {
+        expr.uses(self.lanes.level)
+            || expr
+                .parts()
+                .iter()
+                .filter_map(|part| part.as_load())
+                .any(|access| self.is_register(access))
+    }
+
+    /// The value as a vector.
+    fn vector(&self, expr: &Expr) -> Text {
+        if self.varies(expr) {
+            return self.whole(expr).unwrap_or_else(|| self.gathered(expr));
+        }
+        // Subtracting zero changes no value, not even -0.
+        self.scope.expr(expr).binary(
+            BinaryOp::Subtract,
+            &Text::new(format!("({}){{0}}", self.ty(expr.ty)), Precedence::Prefix),
+        )
+    }
+
+    /// The value as an operand beside a vector, where a scalar stands for itself in every lane.
+    fn operand(&self, expr: &Expr) -> Text {
+        if self.varies(expr) { self.vector(expr) } else { self.scope.expr(expr) }
+    }
+
+    fn gathered(&self, expr: &Expr) -> Text {
+        let lane = |lane: usize| {
+            let scope = Scope { lane: Some(lane.to_string()), ..self.scope.clone() };
+            let value =
+                scope.expr(&expr.map(&|value| self.lanes.moved(value, &(lane as i64).into())));
+            match self.mask.filter(|_| !matches!(expr.kind, ExprKind::Index(_))) {
+                Some(mask) => {
+                    format!("{mask} >> {lane} & 1 ? {} : 0", value.operand(Precedence::Conjunction))
+                }
+                None => value.to_string(),
+            }
+        };
+        // The parentheses keep its commas from a macro.
+        Text::atom(format!(
+            "(({}){{{}}})",
+            self.ty(expr.ty),
+            (0..self.lanes.count).map(lane).join(", ")
+        ))
+    }
+
+    /// A value that varies, by operations on whole vectors.
+    fn whole(&self, expr: &Expr) -> Option<Text> {
+        let (helpers, ty, count) = (self.scope.helpers, expr.ty, self.lanes.count);
+        if expr.as_load().is_none()
+            && !expr.operands().iter().all(|operand| has_vectors(operand.ty))
+        {
+            return None;
+        }
+        Some(match &expr.kind {
+            ExprKind::Load(access) if self.is_register(access) => {
+                Text::atom(self.scope.access(access))
+            }
+            ExprKind::Load(access) => match (self.stride(access)?, self.mask) {
+                (1, Some(mask)) => Text::atom(format!(
+                    "{}({}, {mask})",
+                    helpers.masked_load(ty, count),
+                    self.scope.address(access)
+                )),
+                (1, None) => Text::new(
+                    format!("*(const {} *)&{}", self.ty(ty), self.scope.access(access)),
+                    Precedence::Prefix,
+                ),
+                (-1, None) => Text::atom(format!(
+                    "{}(*(const {} *)&{})",
+                    helpers.reverse(ty, count),
+                    self.ty(ty),
+                    self.last_lane(access)
+                )),
+                _ => return None,
+            },
+            ExprKind::Cast(operand) => self.converted(self.vector(operand), operand.ty, ty),
+            ExprKind::Unary(UnaryOp::Not, _) => self.truth(expr, ty)?.prefixed("-"),
+            ExprKind::Binary(operator, ..) if operator.compares() || operator.short_circuits() => {
+                self.truth(expr, ty)?.prefixed("-")
+            }
+            ExprKind::Unary(UnaryOp::Negate, operand) if self.may_overflow(expr) => {
+                self.vector(operand).cast(&self.ty(ty.unsigned())).prefixed("-").cast(&self.ty(ty))
+            }
+            ExprKind::Unary(operator, operand) => self.vector(operand).prefixed(operator.symbol()),
+            ExprKind::Binary(operator, left, right) => self.binary(expr, *operator, left, right)?,
+            ExprKind::Select(test, then, otherwise)
+                if self.is_harmless(then) && self.is_harmless(otherwise) =>
+            {
+                Text::atom(format!(
+                    "{}({}, {}, {})",
+                    helpers.select(ty, count),
+                    self.truth(test, ty)?,
+                    self.vector(then),
+                    self.vector(otherwise)
+                ))
+            }
+            ExprKind::Call(name, arguments) if matches!(name.as_str(), "fabs" | "fabsf") => {
+                let magnitude = Text::atom(format!("{:#x}", u64::MAX >> (65 - 8 * ty.bytes())));
+                self.vector(&arguments[0])
+                    .cast(&self.ty(ty.same_size_signed()))
+                    .binary(BinaryOp::BitAnd, &magnitude)
+                    .cast(&self.ty(ty))
+            }
+            _ => return None,
+        })
+    }
+
+    fn binary(&self, expr: &Expr, operator: BinaryOp, left: &Expr, right: &Expr) -> Option<Text> {
+        use BinaryOp::*;
+        Some(match operator {
+            Divide | Remainder if !expr.ty.is_float() && !is_positive_constant(right) => {
+                return None;
+            }
+            ShiftLeft | ShiftRight if left.ty != right.ty && self.varies(right) => return None,
+            Add | Subtract | Multiply if self.may_overflow(expr) => {
+                let unsigned = |operand| self.vector(operand).cast(&self.ty(expr.ty.unsigned()));
+                unsigned(left).binary(operator, &unsigned(right)).cast(&self.ty(expr.ty))
+            }
+            ShiftLeft | ShiftRight => {
+                self.vector(left).binary(operator, &self.operand(&right.cast(left.ty)))
+            }
+            _ => self.operand(left).binary(operator, &self.operand(right)),
+        })
+    }
+
+    /// Whether signed arithmetic is done in lanes where the original would not do it.
+    fn may_overflow(&self, expr: &Expr) -> bool {
+        expr.ty.is_signed() && (self.mask.is_some() || !self.certain.contains(&expr))
+    }
+
+    /// Whether evaluating it where the original would not can neither fault nor trap.
+    fn is_harmless(&self, expr: &Expr) -> bool {
+        let is_safe = match &expr.kind {
+            _ if self.certain.contains(&expr) => return true,
+            ExprKind::Load(access) => access.subscripts.is_empty(),
+            ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
+                expr.ty.is_float() || is_positive_constant(divisor)
+            }
+            ExprKind::Binary(BinaryOp::ShiftLeft | BinaryOp::ShiftRight, ..) => false,
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, ..)
+            | ExprKind::Unary(UnaryOp::Negate, _) => !expr.ty.is_signed() || self.varies(expr),
+            ExprKind::Cast(operand) => {
+                has_vectors(expr.ty)
+                    && has_vectors(operand.ty)
+                    && (expr.ty.is_float() || !operand.ty.is_float())
+            }
+            ExprKind::Call(name, _) => name.starts_with("fabs"),
+            _ => true,
+        };
+        is_safe && expr.operands().into_iter().all(|operand| self.is_harmless(operand))
+    }
+
+    /// All ones in the lanes where `test` is not zero, as integers as wide as `like`.
+    fn truth(&self, test: &Expr, like: Type) -> Option<Text> {
+        let compared = |left: &Expr, operator, right: Text| {
+            let own = left.ty.same_size_signed();
+            let bits = has_vectors(left.ty)
+                .then(|| self.vector(left).binary(operator, &right).cast(&self.ty(own)))?;
+            Some(self.converted(bits, own, like.same_size_signed()))
+        };
+        match &test.kind {
+            ExprKind::Unary(UnaryOp::Not, operand) => {
+                Some(self.truth(operand, like)?.prefixed("~"))
+            }
+            ExprKind::Binary(operator, left, right)
+                if operator.compares() && has_vectors(right.ty) =>
+            {
+                compared(left, *operator, self.operand(right))
+            }
+            ExprKind::Binary(operator, left, right) if operator.short_circuits() => {
+                let bitwise =
+                    if *operator == BinaryOp::And { BinaryOp::BitAnd } else { BinaryOp::BitOr };
+                self.is_harmless(right).then_some(())?;
+                Some(self.truth(left, like)?.binary(bitwise, &self.truth(right, like)?))
+            }
+            ExprKind::Binary(operator, ..) if operator.compares() => None,
+            _ => compared(test, BinaryOp::NotEqual, Text::atom("0")),
+        }
+    }
+
+    fn converted(&self, value: Text, from: Type, to: Type) -> Text {
+        if from == to {
+            value
+        } else {
+            Text::atom(format!("__builtin_convertvector({value}, {})", self.ty(to)))
+        }
+    }
+}
+
+fn is_positive_constant(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Index(value) if value.as_constant().is_some_and(|value| (1..=i32::MAX.into()).contains(&value)))
+}

@@ -1,0 +1,63 @@
+//! Code as the printers take it: unrolled, jammed, and with vector statements marked.
+
+use crate::ir::{Access, Action, Affine, Bound, Condition, Threads, VariableId};
+
+#[derive(Debug)]
+pub enum Code {
+    /// Declares a register for the rest of the block.
+    Declare(VariableId),
+    /// Declares, by its number, the set of lanes in which the condition holds.
+    Mask(usize, Lanes, Condition),
+    If(Condition, Vec<Code>),
+    Block(Vec<Code>),
+    Loop(Loop),
+    Scalar(Action),
+    Vector(VectorAction),
+    Prefetch(Access),
+}
+
+/// One variable that runs through phases, each taking up where the last one stopped.
+#[derive(Debug)]
+pub struct Loop {
+    pub name: String,
+    pub first: Bound,
+    pub threads: Option<Threads>,
+    pub phases: Vec<Phase>,
+}
+
+#[derive(Debug)]
+pub struct Phase {
+    /// The phase runs while the variable is at most this.
+    pub last: Bound,
+    pub step: i64,
+    pub body: Vec<Code>,
+}
+
+/// Iterations of the loop at `level` that make one vector: its value, and the next ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Lanes {
+    pub level: usize,
+    pub step: i64,
+    pub count: usize,
+}
+
+impl Lanes {
+    /// The value in the lane with this number.
+    pub fn moved(&self, value: &Affine, lane: &Affine) -> Affine {
+        value.with(self.level, &(Affine::level(self.level) + lane.clone() * self.step))
+    }
+}
+
+/// An action for each lane. They may run in order, or all read before any writes.
+#[derive(Debug)]
+pub struct VectorAction {
+    /// For the first lane.
+    pub action: Action,
+    pub lanes: Lanes,
+    /// The number of the mask of the lanes that run, unless all do.
+    pub mask: Option<usize>,
+    /// Whether the mask could have no lane.
+    pub may_be_empty: bool,
+    /// Whether the target is a register whose other lanes are never used.
+    pub may_overwrite: bool,
+}

@@ -1,0 +1,67 @@
+//! From a legal schedule to source code.
+
+mod c;
+mod code;
+mod copies;
+mod entry;
+mod jam;
+mod lanes;
+mod outline;
+mod phases;
+mod prefetch;
+mod program;
+mod reductions;
+mod registers;
+mod scan;
+mod splice;
+mod temporaries;
+mod window;
+
+pub use outline::outline;
+pub use splice::splice;
+
+use crate::analysis::{Dependences, broken_freedoms};
+use crate::ir::Schedule;
+use crate::isl;
+use program::Program;
+
+/// A region's new code, as C that needs no header.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    /// The name of the function to call. It takes every parameter as a `long`, and then the
+    /// region's [arguments](crate::ir::Region::arguments), every address as a `void *`. It returns
+    /// 1, or 0 if the entry test fails, and has then done nothing.
+    pub entry: String,
+    /// That function, and all that it needs.
+    pub definitions: String,
+}
+
+/// Why no code was written.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The code would be too long to compile.
+    #[error("the unrolled code would have over {0} statements; use smaller factors")]
+    TooLarge(usize),
+    /// Something has no bound that the code could compute.
+    #[error("cannot find the bounds of {0}")]
+    Unbounded(String),
+    /// isl gave no answer.
+    #[error(transparent)]
+    Isl(#[from] isl::Error),
+}
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// Writes the code for a schedule that has passed the legality check.
+pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel> {
+    let (overwritten, reordered) = broken_freedoms(dependences, schedule)?;
+    let mut program = Program::new(dependences.region(), schedule);
+    reductions::wrap_around(&mut program, &reordered);
+    let privatised = temporaries::privatise(&mut program, dependences, &overwritten)?;
+    copies::make(&mut program, schedule, &privatised)?;
+    prefetch::insert(&mut program);
+    registers::promote(&mut program)?;
+    let loops = scan::scan(&program)?;
+    let code = jam::expand(&mut program, &loops)?;
+    entry::kernel(&program, &code)
+}

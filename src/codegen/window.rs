@@ -1,0 +1,75 @@
+//! How much of one dimension a buffer must hold.
+
+use itertools::Itertools;
+
+use super::{Error, Result};
+use crate::ir::{Affine, Bound, Condition};
+
+/// A constant row length gives better addressing, and is worth this much waste at small sizes.
+const LONGEST_FIXED_ROW: i64 = 1024;
+
+/// The positions from `start`, which moves with the outer loops, up to a length that does not.
+#[derive(Debug, Clone)]
+pub struct Window {
+    pub start: Affine,
+    pub length: Bound,
+}
+
+impl Window {
+    /// The smallest window over the values that each position takes in its domain, during one
+    /// iteration of the first `level` loops.
+    pub fn over(positions: &[(&Condition, Affine)], level: usize, array: &str) -> Result<Self> {
+        let value = Affine::level(level);
+        let reached = positions.iter().unique().map(|(domain, position)| {
+            (domain.shift_levels(level, 1)
+                & Condition::equal(&value, position.shift_levels(level, 1)))
+            .shadow(level + 1)
+        });
+        let reached = Condition::any(reached.collect::<std::result::Result<Vec<_>, _>>()?);
+        if reached == Condition::FALSE {
+            return Ok(Self { start: Affine::default(), length: 1.into() });
+        }
+        let hull = reached.hull()?;
+        let lower_bounds = [&hull, &reached].map(|set| set.bounds(level).0);
+        let starts = lower_bounds
+            .iter()
+            .flatten()
+            .flat_map(Bound::values)
+            .cloned()
+            .chain([Affine::default()]);
+        let mut windows = Vec::new();
+        for start in starts.unique() {
+            if reached.implies(&Condition::at_most(&start, &value))? {
+                let count = value.clone() - &start + 1;
+                let fixed = reached.constant_range(&count)?.1;
+                let sized = reached.range(&count, 0)?.map(|(_, most)| most);
+                let length =
+                    fixed.filter(|&fixed| fixed <= LONGEST_FIXED_ROW).map(Bound::from).or(sized);
+                windows.extend(
+                    length.map(|length| (fixed.unwrap_or(i64::MAX), Self { start, length })),
+                );
+            }
+        }
+        let best = windows
+            .into_iter()
+            .min_by_key(|(fixed, window)| (*fixed, std::cmp::Reverse(window.start.depth())));
+        best.map(|(_, window)| window)
+            .ok_or_else(|| Error::Unbounded(format!("a buffer for {array}")))
+    }
+
+    /// Whether it holds a single position, and so needs no dimension in the buffer.
+    pub fn is_point(&self) -> bool {
+        self.length.as_constant() == Some(1)
+    }
+}
+
+/// The buffer's subscripts for a cell that has one position for each window.
+pub fn subscripts(windows: &[Window], cell: &[Affine]) -> Vec<Affine> {
+    let wide = windows.iter().zip(cell).filter(|(window, _)| !window.is_point());
+    wide.map(|(window, position)| position.clone() - &window.start).collect()
+}
+
+/// The buffer's extents.
+pub fn extents(windows: &[Window]) -> Vec<Bound> {
+    windows.iter().filter(|window| !window.is_point()).map(|window| window.length.clone()).collect()
+}
