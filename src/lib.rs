@@ -11,5 +11,6 @@ pub mod isl;
 pub mod machine;
 pub mod measure;
 pub mod recipe;
+pub mod search;
 pub mod toolchain;
 pub mod transform;

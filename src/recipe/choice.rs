@@ -18,7 +18,7 @@ pub enum Value {
 }
 
 /// An open parameter.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Question {
     /// Unique in its recipe.
     pub name: String,
@@ -29,7 +29,7 @@ pub struct Question {
 }
 
 /// A question with the option that was taken. A fixed parameter has no other.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     /// What was asked.
     pub question: Question,

@@ -1,0 +1,60 @@
+//! What a search needs of a [`Bench`], so that recorded timings can stand in for one.
+
+use crate::measure::{Bench, Building, Built, Code, Error, Measurement, Outcome, Stop, Timing};
+
+/// Builds, times and checks code. [`Bench`] documents the methods in full.
+pub trait Executor {
+    /// A compile under way.
+    type Building;
+    /// Code that can run.
+    type Built;
+
+    /// When to abandon work.
+    fn stop(&mut self) -> &mut Stop;
+    /// The original's first timing.
+    fn baseline(&self) -> &Timing;
+    /// Starts a compile.
+    fn start(&mut self, code: &Code) -> Result<Self::Building, Error>;
+    /// Waits for a compile.
+    fn finish(&mut self, building: Self::Building) -> Result<Outcome<Self::Built>, Error>;
+    /// Times and checks code that is to beat `best` seconds.
+    fn trial(&mut self, built: &Self::Built, best: f64) -> Result<Outcome<Measurement>, Error>;
+    /// Times code again, or with `None` the original, for about `seconds`.
+    fn time(&mut self, built: Option<&Self::Built>, seconds: f64)
+    -> Result<Outcome<Timing>, Error>;
+    /// The check that a winner must pass. Returns the further sizes that it covered.
+    fn certify(&mut self, built: &Self::Built) -> Result<Outcome<Vec<String>>, Error>;
+}
+
+impl Executor for Bench {
+    type Building = Building;
+    type Built = Built;
+
+    fn stop(&mut self) -> &mut Stop {
+        &mut self.workshop.stop
+    }
+
+    fn baseline(&self) -> &Timing {
+        Bench::baseline(self)
+    }
+
+    fn start(&mut self, code: &Code) -> Result<Building, Error> {
+        Bench::start(self, code)
+    }
+
+    fn finish(&mut self, building: Building) -> Result<Outcome<Built>, Error> {
+        self.workshop.finish(building)
+    }
+
+    fn trial(&mut self, built: &Built, best: f64) -> Result<Outcome<Measurement>, Error> {
+        Bench::trial(self, built, best)
+    }
+
+    fn time(&mut self, built: Option<&Built>, seconds: f64) -> Result<Outcome<Timing>, Error> {
+        Bench::time(self, built.unwrap_or(self.original()), seconds)
+    }
+
+    fn certify(&mut self, built: &Built) -> Result<Outcome<Vec<String>>, Error> {
+        Bench::certify(self, built)
+    }
+}
