@@ -4,8 +4,8 @@
 //! `docs/architecture.md` is the map of these modules.
 
 pub mod analysis;
-pub mod frontend;
 pub mod codegen;
+pub mod frontend;
 pub mod ir;
 pub mod isl;
 pub mod machine;

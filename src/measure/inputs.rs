@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempPath};
 
-use super::{Error, Sizes};
+use super::{Error, Sizes, sizes};
 use crate::ir::{Point, Region, Storage, Type, VariableId};
 
 /// An image is loaded at a multiple of this, so offsets in it decide alignment and cache sets.
@@ -72,7 +72,7 @@ impl Inputs {
 
     /// The parameters' values, by name.
     pub fn sizes(&self, region: &Region) -> Sizes {
-        let names = region.parameters.iter().map(|parameter| parameter.name.clone());
+        let names = region.parameters.iter().map(|parameter| sizes::label(parameter).to_owned());
         names.zip(self.layout.sizes.iter().copied()).collect()
     }
 }

@@ -17,21 +17,17 @@ const USUAL_CELLS: f64 = 4e6;
 const FEW_ITERATIONS: f64 = 3e7;
 const FEW_CELLS: f64 = 1e5;
 
-/// A value for every parameter: the one in `given`; else for a loop bound a size that is worth
-/// tuning for, and for a row's length the least that will do.
+/// A value for every parameter that `given` lacks, as near as the region allows to: the one that
+/// the source shows; else for a loop bound, a size that is worth tuning for; else 1.
 pub fn complete_sizes(region: &Region, given: &Point) -> Result<Point, Error> {
     let usual = side(region, USUAL_ITERATIONS, USUAL_CELLS);
-    let bounds = (0..region.parameters.len()).filter(|&at| bounds_a_loop(region, at));
-    with_least_extents(
-        region,
-        bounds.map(|at| (at, usual)).chain(given.parameters.clone()).collect(),
-    )
+    let shown = region.parameters.iter().enumerate().filter_map(|(at, it)| Some((at, it.value?)));
+    settle(region, given.clone(), shown.chain(loop_bounds(region).map(|at| (at, usual))))
 }
 
-/// Sizes at which loops are empty, tiles are partial and vectors have remainders. Those at which
-/// the region is not valid are left out.
+/// Sizes at which loops are empty, tiles are partial and vectors have remainders.
 pub(super) fn awkward_sizes(region: &Region) -> Vec<Point> {
-    let bounds = (0..region.parameters.len()).filter(|&at| bounds_a_loop(region, at)).collect_vec();
+    let bounds = loop_bounds(region).collect_vec();
     if bounds.is_empty() {
         return Vec::new();
     }
@@ -40,13 +36,22 @@ pub(super) fn awkward_sizes(region: &Region) -> Vec<Point> {
     let series = [[0; 3], [1; 3], [2, 3, 1], [7, 5, 3], [13, 17, 9], [33, 31, 37], [71, 47, 65]];
     let series = series.into_iter().filter(|values| values[0] < largest).chain([large]);
     let points = series.map(|values| bounds.iter().copied().zip(values.into_iter().cycle()));
-    points.filter_map(|chosen| with_least_extents(region, chosen.collect()).ok()).collect()
+    points.filter_map(|wishes| settle(region, Point::default(), wishes).ok()).dedup().collect()
 }
 
 /// The sizes as a user would pass them.
 pub(super) fn spell(region: &Region, sizes: &Point) -> String {
-    let named = sizes.parameters.iter().map(|(&at, value)| (&region.parameters[at].name, value));
+    let named = sizes.parameters.iter().map(|(&at, value)| (label(&region.parameters[at]), value));
     named.map(|(name, value)| format!("{name}={value}")).join(",")
+}
+
+/// What the user calls a parameter: `N`, where generated code has `N_`.
+pub(super) fn label(parameter: &Parameter) -> &str {
+    if parameter.name.starts_with(&parameter.spelling) {
+        &parameter.spelling
+    } else {
+        &parameter.name
+    }
 }
 
 /// The round length at which the deepest nest and the largest array stay within these limits.
@@ -58,34 +63,42 @@ fn side(region: &Region, iterations: f64, cells: f64) -> i64 {
     side - side % 10i64.pow(side.ilog10())
 }
 
-fn bounds_a_loop(region: &Region, parameter: usize) -> bool {
+/// The parameters that shape loops, by number.
+fn loop_bounds(region: &Region) -> impl Iterator<Item = usize> {
     let values = region.schedule.leaves.iter().flat_map(|leaf| leaf.domain.values());
-    values.flat_map(Affine::symbols).contains(&Term::Parameter(parameter))
+    let numbers = values.flat_map(Affine::symbols).filter_map(|symbol| match symbol {
+        Term::Parameter(number) => Some(*number),
+        _ => None,
+    });
+    numbers.sorted().dedup()
 }
 
-/// Gives each parameter that `chosen` lacks the least positive value that the region allows.
-fn with_least_extents(region: &Region, chosen: BTreeMap<usize, i64>) -> Result<Point, Error> {
-    let mut sizes = Point { parameters: chosen, levels: Vec::new() };
-    for number in 0..region.parameters.len() {
-        if sizes.parameters.contains_key(&number) {
-            continue;
-        }
+/// Gives each parameter that `sizes` lacks the value nearest to its first wish, or to 1, that the
+/// region's requirement leaves it. Earlier wishes go first.
+fn settle(
+    region: &Region,
+    mut sizes: Point,
+    wishes: impl Iterator<Item = (usize, i64)>,
+) -> Result<Point, Error> {
+    let given = sizes.clone();
+    for (number, wish) in wishes.chain((0..region.parameters.len()).map(|number| (number, 1))) {
         let open_as_levels = |term: &Term| match term {
             Term::Parameter(at) => {
                 Some(sizes.parameters.get(at).map_or(Affine::level(*at), |&size| size.into()))
             }
             _ => None,
         };
-        let extent = Affine::level(number);
+        let size = Affine::level(number);
         let allowed = region.requirement.map(&|value| value.replace(&open_as_levels))
-            & Condition::within(1, &extent, Parameter::LIMIT);
-        let least = allowed.range(&extent, 0)?.map_or(1, |(least, _)| least.evaluate(&sizes));
-        sizes.parameters.insert(number, least);
+            & Condition::within(-Parameter::LIMIT, &size, Parameter::LIMIT);
+        let value = match allowed.range(&size, 0)? {
+            Some((least, most)) => wish.max(least.evaluate(&sizes)).min(most.evaluate(&sizes)),
+            None => return Err(Error::BadSizes(spell(region, &given))),
+        };
+        sizes.parameters.entry(number).or_insert(value);
     }
-    let moderate = |size: &i64| (-Parameter::LIMIT..=Parameter::LIMIT).contains(size);
-    if region.requirement.holds(&sizes) && sizes.parameters.values().all(moderate) {
-        Ok(sizes)
-    } else {
-        Err(Error::BadSizes(spell(region, &sizes)))
+    match region.requirement.holds(&sizes) {
+        true => Ok(sizes),
+        false => Err(Error::BadSizes(spell(region, &sizes))),
     }
 }

@@ -47,8 +47,9 @@ impl<D: Drafts + ?Sized> Space for D {
             if draft.steps().is_empty() {
                 return Err(Skip::Unchanged);
             }
-            let Kernel { entry, definitions } = codegen::generate(draft.region(), draft.schedule())
-                .map_err(|cause| Skip::Fault(cause.to_string()))?;
+            let Kernel { entry, definitions } =
+                codegen::generate(draft.dependences(), draft.schedule())
+                    .map_err(|cause| Skip::Fault(cause.to_string()))?;
             let recipe = recipe::transcript(slice::from_ref(&draft));
             Ok(Candidate { recipe, code: Code { entry, definitions } })
         });
