@@ -4,6 +4,7 @@
 //! `docs/architecture.md` is the map of these modules.
 
 pub mod analysis;
+pub mod cli;
 pub mod codegen;
 pub mod frontend;
 pub mod ir;

@@ -1,0 +1,86 @@
+//! Messages that quote the lines they are about.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
+
+use crate::ir::Span;
+
+/// An error, a warning or a note for the user.
+pub struct Diagnostic(Box<Group<'static>>);
+
+impl Diagnostic {
+    /// Why a command failed.
+    pub fn error(title: impl Display) -> Self {
+        Self::new(Level::ERROR, title)
+    }
+
+    /// What a command had to leave out.
+    pub fn warning(title: impl Display) -> Self {
+        Self::new(Level::WARNING, title)
+    }
+
+    /// What a command found.
+    pub fn note(title: impl Display) -> Self {
+        Self::new(Level::NOTE, title)
+    }
+
+    fn new(level: Level<'static>, title: impl Display) -> Self {
+        let title = title.to_string();
+        let (first, rest) = title.trim_end().split_once('\n').unwrap_or((title.trim_end(), ""));
+        let headed = Self(Group::with_title(level.primary_title(first.to_owned())).into());
+        if rest.is_empty() { headed } else { headed.detail(rest) }
+    }
+
+    fn with(self, element: impl Into<Element<'static>>) -> Self {
+        Self(self.0.element(element).into())
+    }
+
+    /// Quotes the lines of a file that hold these bytes.
+    pub fn quoting(
+        self,
+        path: impl Display,
+        text: &[u8],
+        spans: impl IntoIterator<Item = Span>,
+    ) -> Self {
+        let shown = String::from_utf8_lossy(text).into_owned();
+        let offset = |at: usize| {
+            shown.floor_char_boundary(String::from_utf8_lossy(&text[..at.min(text.len())]).len())
+        };
+        let mark = |span: Span| AnnotationKind::Primary.span(offset(span.start)..offset(span.end));
+        let marks: Vec<_> = spans.into_iter().map(mark).collect();
+        if marks.is_empty() {
+            return self;
+        }
+        self.with(Snippet::source(shown).path(path.to_string()).annotations(marks))
+    }
+
+    /// Adds evidence or circumstances.
+    pub fn detail(self, text: impl Display) -> Self {
+        self.with(Level::NOTE.no_name().message(text.to_string()))
+    }
+
+    /// Adds a remedy.
+    pub fn help(self, text: impl Display) -> Self {
+        self.with(Level::HELP.message(text.to_string()))
+    }
+
+    /// Adds a remedy, if there is one.
+    pub fn help_if_any(self, text: Option<impl Display>) -> Self {
+        text.into_iter().fold(self, Self::help)
+    }
+
+    /// Writes it to standard error, in colour if that is a terminal.
+    pub fn emit(self) {
+        let rendered = Renderer::styled().render(&[*self.0]);
+        // With standard error closed there is nobody left to tell.
+        let _ = writeln!(anstream::stderr(), "{rendered}");
+    }
+}
+
+impl<E: std::error::Error> From<E> for Diagnostic {
+    fn from(error: E) -> Self {
+        Self::error(error)
+    }
+}

@@ -1,0 +1,36 @@
+//! The command line: a file per command, and what they share.
+
+mod apply;
+mod diagnostic;
+mod files;
+mod options;
+mod project;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Turns a plain C loop nest into fast code that computes the same bits.
+#[derive(Parser)]
+#[command(name = "tilewright", version)]
+enum Command {
+    Show(show::Show),
+    Apply(apply::Apply),
+}
+
+/// Runs the command that the process was started with. The status is 0 when it is done, 1 when it
+/// is refused or fails, and 2 for wrong usage.
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Show(command) => command.run(),
+        Command::Apply(command) => command.run(),
+    };
+    outcome.map_or_else(
+        |failure| {
+            failure.emit();
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,115 @@
+//! The options that mean the same in every command.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use clap::Args;
+
+use super::diagnostic::Diagnostic;
+use super::files;
+use super::project::Project;
+use crate::frontend;
+use crate::ir::Region;
+use crate::machine::Machine;
+use crate::recipe::Fixed;
+use crate::toolchain::Toolchain;
+use crate::transform::{Draft, Settings};
+
+// The source file and how it is built.
+#[derive(Args)]
+pub struct Input {
+    /// A C file with a region between `#pragma scop` and `#pragma endscop`
+    pub source: PathBuf,
+    /// Take only this function; it needs no pragmas
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// The C compiler [default: $CC, or cc]
+    #[arg(long, value_name = "COMPILER")]
+    pub cc: Option<OsString>,
+    /// A machine description, in place of this machine's
+    #[arg(long, value_name = "FILE")]
+    pub machine: Option<PathBuf>,
+    /// Allow floating-point sums and products to be reordered, which changes their rounding
+    #[arg(long)]
+    pub reassociate: bool,
+    /// The compiler's flags, after $CFLAGS, and further source files [default: -O3 -march=native]
+    #[arg(last = true, value_name = "FLAGS")]
+    pub flags: Vec<OsString>,
+}
+
+impl Input {
+    /// Reads the source and describes the machine.
+    pub fn open(&self) -> Result<Project, Diagnostic> {
+        let toolchain = self.toolchain()?;
+        let source = frontend::read(&self.source, &toolchain, self.function.as_deref())?;
+        let machine = match &self.machine {
+            Some(path) => Machine::read(path)?,
+            None => Machine::detect().targeting(&toolchain.predefined_macros()?),
+        };
+        let draft = |region: &Region| {
+            let (vector_bytes, reassociate) = (machine.vector_bytes, self.reassociate);
+            Draft::new(Rc::new(region.clone()), Settings { vector_bytes, reassociate })
+        };
+        let drafts = source.regions.iter().flatten().map(draft).collect();
+        Ok(Project { source, toolchain, machine, drafts })
+    }
+
+    fn toolchain(&self) -> Result<Toolchain, Diagnostic> {
+        let mut command =
+            self.cc.clone().map_or_else(|| words_of("CC"), |cc| Ok(vec![cc]))?.into_iter();
+        let compiler = command.next().unwrap_or_else(|| Toolchain::default().compiler);
+        let arguments = words_of("CFLAGS")?.into_iter().chain(self.flags.iter().cloned());
+        let mut toolchain = Toolchain::new(compiler, arguments);
+        // As in CC="ccache gcc".
+        toolchain.flags.splice(0..0, command);
+        Ok(toolchain)
+    }
+}
+
+/// An environment variable, split as a shell would.
+fn words_of(variable: &str) -> Result<Vec<OsString>, Diagnostic> {
+    let words = shlex::split(&env::var_os(variable).unwrap_or_default().to_string_lossy())
+        .ok_or_else(|| Diagnostic::error(format!("${variable} has an unclosed quote")))?;
+    Ok(words.into_iter().map(OsString::from).collect())
+}
+
+// Where the result goes.
+#[derive(Args)]
+pub struct Output {
+    /// Where to write the result [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl Output {
+    /// Writes the whole result.
+    pub fn write(&self, bytes: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
+        match &self.output {
+            Some(path) => files::write_atomically(path, bytes),
+            None => files::print(bytes),
+        }
+    }
+}
+
+// Values for a recipe's parameters.
+#[derive(Args)]
+pub struct Parameters {
+    /// Fix a parameter of the recipe
+    #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+impl Parameters {
+    /// The last value given for each name.
+    pub fn fixed(&self) -> Fixed {
+        self.set.iter().cloned().collect()
+    }
+}
+
+/// Reads `name=value`.
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write a name, `=` and a value")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}

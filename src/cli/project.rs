@@ -1,0 +1,97 @@
+//! A source file that has been read, with all that a command needs to work on it.
+
+use itertools::Itertools;
+
+use super::diagnostic::Diagnostic;
+use crate::codegen;
+use crate::frontend::{Refusal, Source};
+use crate::ir::{Region, Span};
+use crate::machine::Machine;
+use crate::recipe::{self, Fixed, Problem, Recipe, Setup};
+use crate::toolchain::Toolchain;
+use crate::transform::Draft;
+
+/// The user's file, compiler and machine.
+pub struct Project {
+    /// The file.
+    pub source: Source,
+    /// How it is built.
+    pub toolchain: Toolchain,
+    /// What it will run on.
+    pub machine: Machine,
+    /// A fresh draft of each region that was not refused.
+    pub drafts: Vec<Draft>,
+}
+
+impl Project {
+    /// What a recipe for the whole file runs against.
+    pub fn setup(&self, fixed: Fixed) -> Setup {
+        Setup { drafts: self.drafts.clone(), machine: self.machine.clone(), fixed }
+    }
+
+    /// Fails if any region was refused.
+    pub fn fail_on_refusals(&self) -> Result<(), Diagnostic> {
+        let mut errors = self.refusals(Diagnostic::error).collect_vec();
+        let last = errors.pop();
+        errors.into_iter().for_each(Diagnostic::emit);
+        last.map_or(Ok(()), Err)
+    }
+
+    /// Tells of the regions that were refused. Fails if there is no other.
+    pub fn warn_of_refusals(&self) -> Result<(), Diagnostic> {
+        if self.drafts.is_empty() {
+            return self.fail_on_refusals();
+        }
+        let warning = |cause| Diagnostic::warning(format!("a region stays as it is: {cause}"));
+        self.refusals(warning).for_each(Diagnostic::emit);
+        Ok(())
+    }
+
+    fn refusals(&self, title: impl Fn(String) -> Diagnostic) -> impl Iterator<Item = Diagnostic> {
+        let refused = self.source.regions.iter().filter_map(|region| region.as_ref().err());
+        refused.map(move |Refusal { message, span, help }| {
+            self.quote(title(message.clone()), span.clone()).help_if_any(help.as_ref())
+        })
+    }
+
+    /// The file with new code for each draft that has taken a step.
+    pub fn rewrite(&self, drafts: &[Draft]) -> Result<Vec<u8>, Diagnostic> {
+        self.regenerate(drafts.iter().filter(|draft| !draft.steps().is_empty()))
+    }
+
+    /// The file with new code for each of these drafts.
+    pub fn regenerate<'a>(
+        &self,
+        drafts: impl IntoIterator<Item = &'a Draft>,
+    ) -> Result<Vec<u8>, Diagnostic> {
+        let kernels = drafts.into_iter().map(|draft| {
+            let region = draft.region();
+            let kernel = codegen::generate(draft.dependences(), draft.schedule());
+            kernel.map(|kernel| (region, kernel)).map_err(|cause| self.at(region, cause.into()))
+        });
+        Ok(codegen::splice(&self.source.text, &kernels.collect::<Result<Vec<_>, _>>()?))
+    }
+
+    /// A recipe's error at its line, and at the source's lines if the result would change.
+    pub fn explain(&self, recipe: &Recipe, error: recipe::Error) -> Diagnostic {
+        let headed =
+            Diagnostic::error(&error).quoting(&recipe.name, recipe.text.as_bytes(), error.span);
+        match error.problem {
+            Problem::Illegal(illegal) => self
+                .quote(headed, illegal.places.into_iter().unique())
+                .detail(illegal.evidence)
+                .help_if_any(illegal.help),
+            _ => headed,
+        }
+    }
+
+    /// Makes a message point to where a region begins.
+    pub fn at(&self, region: &Region, diagnostic: Diagnostic) -> Diagnostic {
+        let start = region.site.span.start;
+        self.quote(diagnostic, Some(start..start))
+    }
+
+    fn quote(&self, diagnostic: Diagnostic, spans: impl IntoIterator<Item = Span>) -> Diagnostic {
+        diagnostic.quoting(self.source.path.display(), &self.source.text, spans)
+    }
+}
