@@ -11,6 +11,7 @@ pub mod ir;
 pub mod isl;
 pub mod machine;
 pub mod measure;
+pub mod model;
 pub mod recipe;
 pub mod search;
 pub mod toolchain;

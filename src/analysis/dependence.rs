@@ -129,6 +129,14 @@ impl Dependences {
         found.as_deref().map_err(Clone::clone)
     }
 
+    /// The lifetime that a statement's references to a variable are in, if one is known.
+    pub fn lifetime_at(&self, statement: usize, variable: VariableId) -> Option<&Lifetime> {
+        self.lifetimes(variable)
+            .ok()?
+            .iter()
+            .find(|lifetime| lifetime.statements.contains(&statement))
+    }
+
     /// The statement's reduction, if it is one whose terms may be reordered.
     pub fn reduction(&self, statement: usize) -> Option<Reduction<'_>> {
         Reduction::of(&self.region.statements[statement].action)

@@ -163,11 +163,7 @@ impl<'a> Program<'a> {
 
     /// The position of a task's leaf.
     pub fn position(&self, task: usize) -> usize {
-        self.schedule
-            .leaves
-            .iter()
-            .position(|leaf| leaf.number == task)
-            .expect("every task has a leaf")
+        self.schedule.position(task)
     }
 
     pub fn leaf(&self, task: usize) -> &Leaf {

@@ -21,7 +21,7 @@ pub struct Body {
 
 #[derive(Debug)]
 pub enum Item {
-    Loop(Loop),
+    Loop(Box<Loop>),
     Task(usize),
 }
 
@@ -100,5 +100,5 @@ fn scan_loop(
     let inside =
         inside.convex_part() & Condition::equal((variable - &offset).modulo(step), 0) & context;
     let body = body(program, span, level + 1, &inside)?;
-    Ok(Some((guard, Item::Loop(Loop { mode, first, last, step, offset, body }))))
+    Ok(Some((guard, Item::Loop(Box::new(Loop { mode, first, last, step, offset, body })))))
 }

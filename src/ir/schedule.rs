@@ -174,6 +174,19 @@ impl Schedule {
         between.iter().map(|leaf| leaf.shared).fold(self.leaves[a].depth(), usize::min)
     }
 
+    /// How many loops are around all these leaves.
+    pub fn shared_by(&self, span: Range<usize>) -> usize {
+        self.shared(span.start, span.end - 1)
+    }
+
+    /// The position of the leaf with this number, which must be one's.
+    pub fn position(&self, number: usize) -> usize {
+        self.leaves
+            .iter()
+            .position(|leaf| leaf.number == number)
+            .expect("leaves keep their numbers")
+    }
+
     /// The leaves that share the loop at `level` with this one.
     pub fn span_of(&self, leaf: usize, level: usize) -> Range<usize> {
         let starts = |at: &usize| self.leaves[*at].shared <= level;

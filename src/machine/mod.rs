@@ -91,3 +91,10 @@ mod tests {
         assert_eq!((machine.vector_bytes, machine.vector_registers), (32, 16));
     }
 }
+
+impl Machine {
+    /// The cache at `level`, from 0, or the last one if there are fewer.
+    pub fn cache(&self, level: usize) -> &Cache {
+        &self.caches[level.min(self.caches.len() - 1)]
+    }
+}

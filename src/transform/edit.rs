@@ -40,11 +40,7 @@ impl<'a> Edit<'a> {
 
     /// The position of the leaf with this number.
     pub fn position(&self, number: usize) -> usize {
-        self.schedule
-            .leaves
-            .iter()
-            .position(|leaf| leaf.number == number)
-            .expect("steps keep leaves' numbers")
+        self.schedule.position(number)
     }
 
     /// Each chosen leaf that has the loop, with the loop's level. There is at least one.

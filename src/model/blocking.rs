@@ -1,0 +1,134 @@
+//! Factorisations and solves, whose sums read what the nest itself has just finished. Only the
+//! terms near the diagonal have to wait for one another, so index sets are split at the edges of
+//! blocks, and the bulk becomes a plain contraction or matrix-vector product.
+
+use itertools::Itertools;
+
+use super::cells::Cell;
+use super::contraction::Roles;
+use super::nest::plan_nest;
+use super::plan::{Part, Plan, at_level, statements};
+use crate::ir::{Affine, Leaf};
+use crate::transform::{Factor, Primitive};
+
+/// Blocks the sum's loop, and splits the loops whose results it reads.
+pub fn by_reduction<'a>(before: &Plan<'a>, part: Part, heavy: usize) -> Option<Plan<'a>> {
+    let leaf = before.leaf(heavy);
+    let sum = *Roles::of(before, leaf, part.top)?.sums.first()?;
+    let feeding = feeding_loops(before, part, leaf, sum);
+    let sign = direction(before, leaf, sum)?;
+    let mut plan = before.clone();
+    let name = &leaf.loops[sum].name;
+    plan.heading(format!(
+        "{}: the sum over {name} reads results of {}.",
+        statements(&before.numbers(part)),
+        feeding.join(" and ")
+    ));
+    plan.note("Only those in its own block must wait for it, so the others are split off.");
+    let size = plan.knob(&format!("{name}_block"), 96, [32, 48, 64, 128, 192]);
+    let block = plan.tile(&before.numbers(part), name, size.clone(), at_level(part.top))?;
+    let nest = plan.around(heavy, part.top);
+    for other in &feeding {
+        split_at(&mut plan, nest, &size, |size| {
+            format!("{sign}{other} < {size} * {block} + {size}")
+        })?;
+        split_at(&mut plan, nest, &size, |size| format!("{sign}{other} >= {size} * {block}"))?;
+    }
+    finish(plan, part, nest).filter(|_| !feeding.is_empty())
+}
+
+/// Blocks the outer loop, and splits off the terms that earlier blocks have finished.
+pub fn by_rows<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
+    let leaf = before.heaviest(part);
+    let (sum, rows) = (part.top + 1, &leaf.loops[part.top].name);
+    let is_sum = |cell: &Cell| {
+        cell.writes && cell.reads && cell.access.uses(part.top) && !cell.access.uses(sum)
+    };
+    if leaf.depth() != sum + 1
+        || !before.cells(leaf).iter().any(is_sum)
+        || !feeding_loops(before, part, leaf, sum).contains(rows)
+    {
+        return None;
+    }
+    let (sign, terms) = (direction(before, leaf, part.top)?, &leaf.loops[sum].name);
+    let mut plan = before.clone();
+    plan.heading(format!(
+        "{}: the sum over {terms} reads results of {rows}.",
+        statements(&before.numbers(part))
+    ));
+    plan.note("Those of earlier blocks are ready, so their terms are split off.");
+    let size = plan.knob(&format!("{rows}_block"), 8, [16, 32]);
+    let block = plan.tile(&before.numbers(part), rows, size.clone(), at_level(part.top))?;
+    plan.split(&[leaf.number], part.top + 1, &size, |size| {
+        format!("{sign}{terms} < {size} * {block}")
+    })?;
+    let bulk = plan.around(leaf.number, part.top + 1);
+    // The split pays only if it frees the rows.
+    let mut freed = plan.clone();
+    freed.step(
+        &[leaf.number],
+        Primitive::UnrollAndJam { target: rows.as_str().into(), factor: size },
+    )?;
+    freed.if_legal(bulk)?;
+    let nest = plan.around(leaf.number, part.top);
+    finish(plan, part, nest)
+}
+
+fn split_at(
+    plan: &mut Plan,
+    nest: Part,
+    size: &Factor,
+    condition: impl Fn(&str) -> String,
+) -> Option<()> {
+    plan.split(&plan.numbers(nest), nest.top + 1, size, condition)
+}
+
+/// Plans the pieces in the block loop `nest`, and whatever of `part` was split off around it.
+fn finish(plan: Plan, part: Part, nest: Part) -> Option<Plan> {
+    let plan = plan.if_legal(part)?;
+    let anchor = plan.leaves(nest)[0].number;
+    Some(plan.each_nest(part, |plan, each| {
+        if plan.numbers(each).contains(&anchor) {
+            plan.each_nest(each.from(each.top + 1), |plan, piece| plan_nest(plan, piece, false))
+        } else {
+            plan_nest(plan, each, false)
+        }
+    }))
+}
+
+/// The sign that makes the source's counter rise with the loop at `level`.
+fn direction(plan: &Plan, leaf: &Leaf, level: usize) -> Option<&'static str> {
+    let counter = &leaf.counters
+        [plan.region().schedule.leaves[leaf.statement].level_of(&leaf.loops[level].name)?];
+    [("", 1), ("-", -1)]
+        .into_iter()
+        .find(|&(_, sign)| *counter == Affine::level(level) * sign)
+        .map(|(text, _)| text)
+}
+
+/// The loops around `reader` that write, in some dimension, the positions that `sum` reads there.
+fn feeding_loops(plan: &Plan, part: Part, reader: &Leaf, sum: usize) -> Vec<String> {
+    let mut found = Vec::new();
+    for read in plan.cells(reader).iter().filter(|cell| !cell.writes) {
+        let Some(dimension) = read.dimension_along(reader, sum) else { continue };
+        for writer in plan.leaves(part) {
+            for write in plan
+                .cells(writer)
+                .iter()
+                .filter(|cell| cell.writes && cell.access.variable == read.access.variable)
+            {
+                let moving = (part.top..writer.depth())
+                    .filter(|&level| write.dimension_along(writer, level) == Some(dimension));
+                found.extend(moving.map(|level| &writer.loops[level].name));
+            }
+        }
+    }
+    let own = reader
+        .loops
+        .iter()
+        .enumerate()
+        .skip(part.top)
+        .filter(|(level, _)| *level != sum)
+        .map(|(_, each)| &each.name);
+    own.filter(|name| found.contains(name)).cloned().collect_vec()
+}

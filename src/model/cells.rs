@@ -1,0 +1,101 @@
+//! What a leaf touches, as the generated code will have it in memory.
+
+use itertools::Itertools;
+
+use super::plan::Plan;
+use crate::ir::{Access, Leaf, Names, Subscript};
+
+/// One distinct reference of a leaf.
+#[derive(Clone)]
+pub struct Cell<'a> {
+    /// As the statement has it, in terms of its counters.
+    pub written_as: &'a Access,
+    /// In terms of the leaf's levels and in the layout of any copy. A temporary has a subscript for
+    /// each loop that it is private to.
+    pub access: Access,
+    pub reads: bool,
+    pub writes: bool,
+    /// Whether it is a scalar that the order so far lets stay one.
+    pub is_register: bool,
+    pub bytes: usize,
+}
+
+impl Plan<'_> {
+    pub fn cells(&self, leaf: &Leaf) -> Vec<Cell<'_>> {
+        let references = self.region().statements[leaf.statement].action.references();
+        let cell = |written_as| {
+            let uses = references.iter().filter(|each| each.access == written_as).collect_vec();
+            let (access, is_register) = self.locate(leaf, written_as);
+            Cell {
+                reads: uses.iter().any(|each| !each.writes),
+                writes: uses.iter().any(|each| each.writes),
+                bytes: self.region()[access.variable].ty.bytes(),
+                written_as,
+                access,
+                is_register,
+            }
+        };
+        references.iter().map(|each| each.access).unique().map(cell).collect()
+    }
+
+    fn locate(&self, leaf: &Leaf, written_as: &Access) -> (Access, bool) {
+        let mut access = written_as.map(&|position| leaf.place(position));
+        if let Some(copy) = leaf
+            .copies
+            .iter()
+            .find(|copy| copy.redirects(written_as) && !copy.layout.order.is_empty())
+        {
+            access.subscripts = copy
+                .layout
+                .order
+                .iter()
+                .map(|&dimension| access.subscripts[dimension].clone())
+                .collect();
+        }
+        if !access.subscripts.is_empty() {
+            return (access, false);
+        }
+        let Some(lifetime) = self.draft.dependences().lifetime_at(leaf.statement, access.variable)
+        else {
+            return (access, true);
+        };
+        let (private, carrying) = leaf.counters.split_at(lifetime.depth);
+        let depth = private.iter().map(|counter| counter.depth()).max().unwrap_or(0);
+        let users = self
+            .schedule()
+            .leaves
+            .iter()
+            .positions(|other| lifetime.statements.contains(&other.statement));
+        let shared = users
+            .minmax()
+            .into_option()
+            .map_or(0, |(first, last)| self.schedule().shared(first, last));
+        let is_register = shared >= depth
+            && carrying.iter().all(|counter| (0..depth).all(|level| !counter.uses(level)));
+        access.subscripts = private.iter().cloned().map(Subscript::Affine).collect();
+        (access, is_register)
+    }
+
+    /// A reference as the user wrote it.
+    pub fn spell(&self, leaf: &Leaf, cell: &Cell) -> String {
+        self.region().names(leaf.statement).access(cell.written_as)
+    }
+}
+
+impl Cell<'_> {
+    /// The one dimension, as written, that moves with `level`.
+    pub fn dimension_along(&self, leaf: &Leaf, level: usize) -> Option<usize> {
+        let cell = self.written_as.cell()?;
+        cell.iter().positions(|position| leaf.place(position).uses(level)).exactly_one().ok()
+    }
+
+    /// The layout, counted from 1, that makes `dimension` the fastest.
+    pub fn layout_ending_in(&self, dimension: usize) -> Vec<i64> {
+        let rank = self.written_as.subscripts.len();
+        let order = (0..rank)
+            .filter(|&other| other != dimension)
+            .chain([dimension])
+            .map(|each| each as i64 + 1);
+        if dimension + 1 == rank { Vec::new() } else { order.collect() }
+    }
+}

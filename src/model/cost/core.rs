@@ -1,0 +1,273 @@
+//! What the core needs for loop bodies whose data is in L1: issue slots, and the latency of values
+//! that one iteration hands to the next.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use crate::analysis::{Kind, Strength};
+use crate::ir::{Access, Affine, BinaryOp, Condition, Expr, ExprKind, Leaf};
+use crate::model::cells::Cell;
+use crate::model::plan::Plan;
+
+const LOADS_PER_CYCLE: f64 = 2.0;
+const OPERATIONS_PER_CYCLE: f64 = 2.0;
+/// From a store to the load that reads it back.
+const FORWARDING_CYCLES: f64 = 6.0;
+const LOOP_START_CYCLES: f64 = 6.0;
+/// To move one cell into a transposed copy, or out of it.
+const TRANSPOSE_CYCLES: f64 = 1.2;
+
+/// What one iteration of a loop body asks of the core.
+#[derive(Default)]
+struct Demand {
+    loads: f64,
+    stores: f64,
+    operations: f64,
+    registers: f64,
+    latency: f64,
+}
+
+/// Cycles for one run of the branch `span` at `level`.
+pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
+    let heavy = plan.heaviest(plan.part(span.clone(), level));
+    if heavy.depth() <= level {
+        return body(plan, span, None);
+    }
+    let (mode, trips) = (&heavy.loops[level], plan.context.trips.of(heavy)[level]);
+    // What is left after the last full group runs narrow, at about half the rate.
+    let groups = (trips / mode.width() as f64).floor()
+        + (trips % mode.width() as f64 / mode.lanes as f64).ceil()
+            * (2.0 / mode.jam as f64).min(1.0);
+    let is_innermost =
+        plan.schedule().leaves[span.clone()].iter().all(|leaf| leaf.depth() == level + 1);
+    let once = if is_innermost {
+        body(plan, span.clone(), Some(level))
+    } else {
+        plan.schedule()
+            .branches(span.clone(), level + 1)
+            .into_iter()
+            .map(|branch| cycles(plan, branch, level + 1))
+            .sum()
+    };
+    LOOP_START_CYCLES + groups * once + copying(plan, span, level)
+}
+
+fn copying(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
+    let mut moves = Vec::new();
+    for leaf in &plan.schedule().leaves[span] {
+        let trips = plan.context.trips.of(leaf);
+        for cell in plan.cells(leaf) {
+            if leaf.copies.iter().any(|copy| copy.level == level && copy.redirects(cell.written_as))
+            {
+                let cells: f64 = (level..leaf.depth())
+                    .filter(|&at| cell.access.uses(at))
+                    .map(|at| trips[at])
+                    .product();
+                let directions = [(cell.reads, false), (cell.writes, true)]
+                    .into_iter()
+                    .filter(|(is_used, _)| *is_used);
+                moves.extend(
+                    directions.map(|(_, outwards)| ((cell.access.variable, outwards), cells)),
+                );
+            }
+        }
+    }
+    TRANSPOSE_CYCLES
+        * moves
+            .into_iter()
+            .into_grouping_map()
+            .max_by(|_, a, b| a.total_cmp(b))
+            .values()
+            .sum::<f64>()
+}
+
+/// Cycles for statements that run together, in the innermost loop at `repeated` if there is one.
+fn body(plan: &Plan, span: Range<usize>, repeated: Option<usize>) -> f64 {
+    let mut demand = Demand::default();
+    let mut loaded = Vec::new();
+    let most = repeated
+        .map(|level| plan.context.trips.of(plan.heaviest(plan.part(span.clone(), level)))[level]);
+    for at in span.clone() {
+        let leaf = &plan.schedule().leaves[at];
+        // An embedded statement runs in few of the iterations, but is tested for in all.
+        if repeated
+            .zip(most)
+            .is_some_and(|(level, most)| plan.context.trips.of(leaf)[level] * 4.0 < most)
+        {
+            demand.operations +=
+                2.0 * leaf.loops.iter().map(|each| each.jam as f64).product::<f64>();
+            continue;
+        }
+        add_statement(plan, leaf, repeated, &mut loaded, &mut demand);
+        if let Some(level) = repeated {
+            demand.latency = demand.latency.max(recurrence(plan, span.clone(), at, level));
+        }
+    }
+    let spills = (demand.registers + 3.0 - plan.context.machine.vector_registers as f64).max(0.0);
+    let limits = [
+        (demand.loads + spills) / LOADS_PER_CYCLE,
+        demand.stores + spills,
+        demand.operations / OPERATIONS_PER_CYCLE,
+    ];
+    let busiest = limits.into_iter().fold(0.0, f64::max);
+    (0.25 + busiest + 0.15 * (limits.iter().sum::<f64>() - busiest)).max(demand.latency)
+}
+
+fn add_statement(
+    plan: &Plan,
+    leaf: &Leaf,
+    repeated: Option<usize>,
+    loaded: &mut Vec<(Access, bool)>,
+    demand: &mut Demand,
+) {
+    let action = &plan.region().statements[leaf.statement].action;
+    let cells = plan.cells(leaf);
+    let vector = leaf.loops.iter().position(|each| each.lanes > 1);
+    let lanes = vector.map_or(1.0, |level| leaf.loops[level].lanes as f64);
+    let is_in_row = |cell: &Cell| {
+        vector.is_none_or(|level| {
+            cell.access.uses(level)
+                && (cell.is_register
+                    || cell.access.stride(level).is_some_and(|stride| stride.abs() == 1))
+        })
+    };
+    let stays = |cell: &Cell| repeated.is_some_and(|level| !cell.access.uses(level));
+    let is_vector = action.as_assignment().is_some()
+        && cells.iter().filter(|cell| cell.writes).all(|cell| {
+            is_in_row(cell) || (stays(cell) && vector.is_some_and(|level| cell.access.uses(level)))
+        });
+    let passes = if is_vector { 1.0 } else { lanes };
+
+    let copies = leaf
+        .loops
+        .iter()
+        .map(|each| (0..each.jam as i64).map(|copy| copy * each.lanes as i64))
+        .multi_cartesian_product()
+        .collect_vec();
+    for cell in &cells {
+        let moved = |copy: &Vec<i64>| {
+            cell.access
+                .map(&|position| position.map_levels(|level| Affine::level(level) + copy[level]))
+        };
+        let varies = vector.is_some_and(|level| cell.access.uses(level));
+        for access in copies.iter().map(moved) {
+            for (writes, _) in [(false, cell.reads), (true, cell.writes)]
+                .into_iter()
+                .filter(|(_, is_used)| *is_used)
+            {
+                if loaded.contains(&(access.clone(), writes)) {
+                    continue;
+                }
+                let is_held = cell.is_register || stays(cell);
+                demand.registers += f64::from(
+                    is_held
+                        && !loaded.contains(&(access.clone(), !writes))
+                        && (writes || cell.reads && !cell.access.subscripts.is_empty()),
+                );
+                loaded.push((access.clone(), writes));
+                let slots = match (is_held, varies) {
+                    (true, _) => 0.0,
+                    (false, false) => 1.0,
+                    // Most vectors straddle two cache lines.
+                    (false, true) if is_vector && is_in_row(cell) => 1.6,
+                    (false, true) => lanes,
+                };
+                *if writes { &mut demand.stores } else { &mut demand.loads } += slots;
+                demand.operations +=
+                    if is_vector && slots == lanes && varies { lanes } else { 0.0 };
+            }
+        }
+    }
+    let parts = action.expressions().into_iter().flat_map(Expr::parts).unique();
+    let slots: f64 = parts.map(|part| issue_slots(part, if is_vector { lanes } else { 1.0 })).sum();
+    demand.operations += slots * passes * copies.len() as f64;
+}
+
+fn is_product(expr: &Expr) -> bool {
+    expr.ty.is_float() && matches!(expr.kind, ExprKind::Binary(BinaryOp::Multiply, ..))
+}
+
+fn issue_slots(part: &Expr, lanes: f64) -> f64 {
+    match &part.kind {
+        ExprKind::Literal(_) | ExprKind::Load(_) | ExprKind::Index(_) => 0.0,
+        ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..) if part.ty.is_float() => 10.0,
+        ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..) => 12.0 * lanes,
+        // It fuses with the product.
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right)
+            if is_product(left) || is_product(right) =>
+        {
+            0.0
+        }
+        ExprKind::Call(name, _) if name.starts_with("fabs") => 1.0,
+        ExprKind::Call(..) => 24.0 * lanes + 4.0 * (lanes - 1.0),
+        _ => 1.0,
+    }
+}
+
+/// Cycles from a value that an earlier iteration of the loop at `level` made, to this leaf's result.
+fn recurrence(plan: &Plan, span: Range<usize>, at: usize, level: usize) -> f64 {
+    let leaf = &plan.schedule().leaves[at];
+    let (cells, action) = (plan.cells(leaf), &plan.region().statements[leaf.statement].action);
+    let outer = Condition::pairwise_equal(
+        &Affine::levels(0..level),
+        &Affine::levels(level + 1..2 * level + 1),
+    );
+    let next =
+        Condition::within(1, &(Affine::level(2 * level + 1) - Affine::level(level)), 2) & outer;
+    let mut longest: f64 = 0.0;
+    for source in &plan.schedule().leaves[span] {
+        let Ok(dependences) = plan.draft.dependences().between(source.statement, leaf.statement)
+        else {
+            continue;
+        };
+        for flow in dependences
+            .iter()
+            .filter(|each| each.kind == Kind::Flow && each.strength != Strength::Storage)
+        {
+            let Some(cell) = cells.iter().find(|cell| *cell.written_as == flow.sink_access) else {
+                continue;
+            };
+            let is_pivot = !cell.writes && !cell.is_register && !cell.access.uses(level);
+            if is_pivot || !(flow.between(source, leaf) & &next).is_satisfiable().unwrap_or(true) {
+                continue;
+            }
+            let path = action
+                .expressions()
+                .into_iter()
+                .filter_map(|value| latency(value, cell.written_as))
+                .fold(1.0, f64::max);
+            let chained = leaf
+                .loops
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| !cell.access.uses(*at))
+                .map(|(_, each)| each.width() as f64);
+            let through_memory = !cell.is_register && cell.access.uses(level);
+            longest = longest.max(
+                path * chained.product::<f64>()
+                    + if through_memory { FORWARDING_CYCLES } else { 0.0 },
+            );
+        }
+    }
+    longest
+}
+
+/// The longest path from a load of `input` to the value, if there is one.
+fn latency(value: &Expr, input: &Access) -> Option<f64> {
+    if value.as_load() == Some(input) {
+        return Some(0.0);
+    }
+    let own = match &value.kind {
+        ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..) => 13.0,
+        ExprKind::Call(..) => 20.0,
+        _ if value.ty.is_float() => 4.0,
+        _ => 1.0,
+    };
+    value
+        .operands()
+        .into_iter()
+        .filter_map(|operand| latency(operand, input))
+        .reduce(f64::max)
+        .map(|before| before + own)
+}

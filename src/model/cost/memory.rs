@@ -1,0 +1,129 @@
+//! Footprints, and the traffic between cache levels that they cause.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::ir::{Leaf, Subscript, VariableId};
+use crate::model::cells::Cell;
+use crate::model::plan::Plan;
+
+/// Bytes that a cycle brings into L1, into L2 and into later levels, as a stream.
+const BYTES_PER_CYCLE: [f64; 3] = [40.0, 16.0, 8.0];
+/// The share of a cache that can be counted on, since sets fill unevenly.
+const USABLE: f64 = 0.75;
+/// A stream runs this far before the prefetcher has caught up with it.
+const STREAM_START_BYTES: f64 = 256.0;
+
+/// What some loops touch of one array.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    bytes: f64,
+    /// How many separate stretches of memory that is.
+    stretches: f64,
+    is_written: bool,
+}
+
+/// The bytes that the leaves touch in one run of their loops from `level` on.
+pub fn footprint(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
+    extents(plan, span, level).values().map(|extent| extent.bytes).sum()
+}
+
+/// Cycles spent on misses in one run of the branch `span` at `level`.
+pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
+    let everything = footprint(plan, 0..plan.schedule().leaves.len(), 0);
+    let caches = plan
+        .context
+        .machine
+        .caches
+        .iter()
+        .enumerate()
+        .take_while(|(_, cache)| everything > USABLE * cache.bytes as f64);
+    let each = caches.map(|(nth, cache)| {
+        // An outer loop that fits has brought the data in already.
+        let outer = level
+            .checked_sub(1)
+            .map(|outer| footprint(plan, plan.schedule().span_of(span.start, outer), outer));
+        let capacity = USABLE * cache.bytes as f64;
+        let start = if nth == 0 { 0.0 } else { STREAM_START_BYTES };
+        let bytes = if outer.is_some_and(|outer| outer <= capacity) {
+            0.0
+        } else {
+            traffic(plan, span.clone(), level, capacity, start)
+        };
+        bytes / BYTES_PER_CYCLE[nth.min(BYTES_PER_CYCLE.len() - 1)]
+    });
+    each.fold(0.0, f64::max)
+}
+
+/// Bytes into and out of a cache. A loop whose iterations each fit keeps all its reuse.
+fn traffic(plan: &Plan, span: Range<usize>, level: usize, capacity: f64, start: f64) -> f64 {
+    let heavy = plan.heaviest(plan.part(span.clone(), level));
+    if heavy.depth() <= level || footprint(plan, span.clone(), level + 1) <= capacity {
+        let moved = |extent: &Extent| {
+            extent.bytes * if extent.is_written { 1.5 } else { 1.0 } + extent.stretches * start
+        };
+        return extents(plan, span, level).values().map(moved).sum();
+    }
+    let groups = (plan.context.trips.of(heavy)[level] / heavy.loops[level].width() as f64).ceil();
+    let inner = plan.schedule().branches(span, level + 1).into_iter();
+    groups * inner.map(|branch| traffic(plan, branch, level + 1, capacity, start)).sum::<f64>()
+}
+
+fn extents(plan: &Plan, span: Range<usize>, level: usize) -> BTreeMap<VariableId, Extent> {
+    let mut found = BTreeMap::<_, Extent>::new();
+    for leaf in &plan.schedule().leaves[span] {
+        let cells = plan.cells(leaf);
+        for cell in cells.iter().filter(|cell| !cell.is_register) {
+            let (own, known) = (
+                extent(plan, leaf, cell, &cells, level),
+                found.entry(cell.access.variable).or_default(),
+            );
+            let is_written = known.is_written || own.is_written;
+            *known = Extent { is_written, ..if own.bytes > known.bytes { own } else { *known } };
+        }
+    }
+    found
+}
+
+fn extent(plan: &Plan, leaf: &Leaf, cell: &Cell, all: &[Cell], level: usize) -> Extent {
+    let trips = plan.context.trips.of(leaf);
+    let count = |at: usize| {
+        if at >= level { trips[at] } else { trips[at].min(leaf.loops[at].width() as f64) }
+    };
+    let length = |(dimension, subscript): (usize, &Subscript)| match subscript {
+        Subscript::Affine(position) => {
+            let peers = all.iter().filter(|other| other.access.variable == cell.access.variable);
+            let offsets = peers.filter_map(|other| {
+                (other.access.subscripts[dimension].as_affine()?.clone() - position).as_constant()
+            });
+            let spread = offsets.map(|offset| offset.abs().min(8)).max().unwrap_or(0) as f64;
+            // A tile loop moves the positions of its point loop.
+            let reach = |at: usize| {
+                position.slope(at).unwrap_or(1).abs() as f64
+                    * (count(at) * tiles(leaf, at, level, &trips) - 1.0).max(0.0)
+            };
+            1.0 + spread + (0..leaf.depth()).map(reach).sum::<f64>()
+        }
+        Subscript::Computed(position) => {
+            (0..leaf.depth()).filter(|&at| position.uses(at)).map(count).product()
+        }
+    };
+    let mut lengths = cell.access.subscripts.iter().enumerate().map(length);
+    let row = lengths.next_back().unwrap_or(1.0) * cell.bytes as f64;
+    let (rows, line) = (lengths.product::<f64>(), plan.context.machine.cache(0).line_bytes as f64);
+    let is_copied = leaf.copies.iter().any(|copy| copy.redirects(cell.written_as));
+    Extent {
+        bytes: rows * (row / line).ceil() * line,
+        stretches: if is_copied { 1.0 } else { rows },
+        is_written: cell.writes,
+    }
+}
+
+/// How many tiles of the loop at `point` are run by the tile loops from `level` on.
+fn tiles(leaf: &Leaf, point: usize, level: usize, trips: &[f64]) -> f64 {
+    let prefix = format!("{}_tile", leaf.loops[point].name);
+    (level..point)
+        .filter(|&outer| leaf.loops[outer].name.starts_with(&prefix))
+        .map(|outer| trips[outer])
+        .product()
+}

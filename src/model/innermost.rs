@@ -1,0 +1,91 @@
+//! Vectors along innermost loops, after splitting off what stands in their way.
+
+use itertools::Itertools;
+
+use super::cost::cycles;
+use super::plan::{Part, Plan, at_level};
+use crate::ir::{Condition, Leaf, Names};
+use crate::transform::{Primitive, order_groups};
+
+/// Vectorises each innermost loop of the part where that is legal and pays.
+pub fn vectorize(mut plan: Plan, part: Part) -> Plan {
+    for (anchor, level) in innermost_loops(&plan, part) {
+        let inner = plan.around(anchor, level);
+        let freed = [Some(plan.clone()), distributed(&plan, inner), split_at_pivot(&plan, inner)];
+        let vectorised =
+            freed.into_iter().flatten().map(|freed| freed.each_nest(inner, vectorize_one));
+        let best = std::iter::once(plan.clone())
+            .chain(vectorised)
+            .map(|each| (cycles(&each, inner), each));
+        plan = best.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(plan, |(_, best)| best);
+    }
+    plan
+}
+
+/// A leaf and a level for each free loop that holds no other.
+pub fn innermost_loops(plan: &Plan, part: Part) -> Vec<(usize, usize)> {
+    let is_innermost = |leaf: &&Leaf| {
+        let is_first = leaf.depth() > part.top.max(leaf.shared);
+        is_first
+            && plan
+                .leaves(plan.around(leaf.number, leaf.depth() - 1))
+                .iter()
+                .all(|other| other.depth() == leaf.depth())
+    };
+    plan.leaves(part)
+        .iter()
+        .filter(is_innermost)
+        .map(|leaf| (leaf.number, leaf.depth() - 1))
+        .collect()
+}
+
+fn vectorize_one(plan: Plan, inner: Part) -> Plan {
+    let mut tried = plan.clone();
+    let target = plan.leaves(inner)[0].loops[inner.top].name.as_str().into();
+    let tried = tried
+        .step(&plan.numbers(inner), Primitive::Vectorize { target, lanes: None })
+        .map(|_| tried);
+    let pays = |tried: &Plan| cycles(tried, inner) < cycles(&plan, inner);
+    tried.filter(pays).and_then(|tried| tried.if_legal(inner)).unwrap_or(plan)
+}
+
+/// Each cycle of statements in a loop of its own, so that a recurrence holds up no other statement.
+fn distributed<'a>(before: &Plan<'a>, inner: Part) -> Option<Plan<'a>> {
+    let singles = before.span(inner).map(|leaf| vec![leaf]).collect_vec();
+    let groups =
+        order_groups(before.draft.dependences(), before.schedule(), &singles, inner.top, |_, _| {
+            false
+        })
+        .ok()?;
+    let mut plan = before.clone();
+    for group in groups.iter().skip(1) {
+        let numbers = group.iter().map(|&at| before.leaves(inner)[at].number).collect_vec();
+        plan.step(&numbers, Primitive::Distribute { target: at_level(inner.top), together: true })?;
+    }
+    plan.if_legal(inner).filter(|_| groups.len() > 1)
+}
+
+/// Where the loop reads one cell throughout and writes it on the way, the iterations before, at and
+/// after that write.
+fn split_at_pivot<'a>(before: &Plan<'a>, inner: Part) -> Option<Plan<'a>> {
+    let leaf = before.heaviest(inner);
+    let cells = before.cells(leaf);
+    let target = cells.iter().find(|cell| cell.writes)?;
+    let dimension = target.dimension_along(leaf, inner.top)?;
+    let pivot = cells.iter().find(|cell| {
+        cell.access.variable == target.access.variable && !cell.access.uses(inner.top)
+    })?;
+    let (moving, still) = (
+        target.written_as.cell()?.swap_remove(dimension),
+        pivot.written_as.cell()?.swap_remove(dimension),
+    );
+    let mut plan = before.clone();
+    for side in [Condition::less(&moving, &still), Condition::less(&still, &moving)] {
+        let condition = before.region().names(leaf.statement).condition(&side).to_string();
+        plan.step(
+            &plan.numbers(inner),
+            Primitive::Split { target: at_level(inner.top), condition },
+        )?;
+    }
+    plan.if_legal(inner)
+}

@@ -1,0 +1,71 @@
+//! From reuse and a machine to parameterised recipes.
+//!
+//! The model knows shapes of nests, never kernels. It proposes steps, keeps those that pass the one
+//! legality check, and prints them as a recipe with its reasons.
+
+mod blocking;
+mod cells;
+mod contraction;
+mod cost;
+mod innermost;
+mod nest;
+mod plan;
+mod residence;
+mod sweep;
+mod threads;
+mod time_tiles;
+mod trips;
+
+use itertools::Itertools;
+
+use crate::ir::Point;
+use crate::machine::Machine;
+use crate::transform::Draft;
+use plan::{Context, Packing, Plan, Style};
+
+/// What the code is to be fast at.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Goal {
+    /// The parameters' values. One that is not given is taken to be large.
+    pub sizes: Point,
+    /// How many threads it may use.
+    pub threads: usize,
+}
+
+/// One way to optimise a region.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Variant {
+    /// What sets it apart.
+    pub name: String,
+    /// A recipe for that region alone. Its parameters' defaults are the model's best guess.
+    pub recipe: String,
+}
+
+/// The model's variants, the most promising first. There are none where it sees nothing to gain.
+pub fn variants<'a>(
+    draft: &'a Draft,
+    machine: &'a Machine,
+    goal: &'a Goal,
+) -> impl Iterator<Item = Variant> + 'a {
+    let first = Style { packing: Packing::ByModel, time_tiles: true, prefetch: false, rank: 0 };
+    let styles = [
+        ("first-choice", first),
+        ("second-choice", Style { packing: Packing::PanelInL1, rank: 1, ..first }),
+        ("in-place", Style { packing: Packing::Avoided, time_tiles: false, ..first }),
+        ("prefetched", Style { prefetch: true, ..first }),
+        ("third-choice", Style { rank: 2, ..first }),
+    ];
+    let trips = trips::Trips::new(goal.sizes.clone());
+    let planned = styles.into_iter().filter_map(move |(name, style)| {
+        let context = Context { machine, trips: &trips, threads: goal.threads, style };
+        let plan = threads::share(nest::plan_region(Plan::new(draft.clone(), &context)));
+        let is_useful = !plan.draft.steps().is_empty() && plan.draft.is_legal();
+        is_useful.then(|| {
+            (
+                plan.draft.schedule().clone(),
+                Variant { name: name.to_owned(), recipe: plan.recipe() },
+            )
+        })
+    });
+    planned.unique_by(|(schedule, _)| schedule.clone()).map(|(_, variant)| variant)
+}

@@ -1,0 +1,118 @@
+//! Picks the treatment of each nest by the shape of its reuse.
+
+use itertools::Itertools;
+
+use super::contraction::{self, Roles};
+use super::plan::{Part, Plan, at_level};
+use super::{blocking, sweep, time_tiles};
+use crate::ir::Leaf;
+use crate::transform::Primitive;
+
+/// Planning stays quick on huge regions by leaving all but the heaviest nests as they are.
+const MOST_NESTS: usize = 40;
+/// And by leaving a nest alone that has more statements than this.
+const MOST_STATEMENTS: usize = 64;
+
+pub fn plan_region(mut plan: Plan) -> Plan {
+    let whole = plan.part(0..plan.schedule().leaves.len(), 0);
+    let work = |anchor: &usize| {
+        plan.context.trips.instances(plan.heaviest(plan.around(*anchor, 0))) as u64
+    };
+    let heaviest = plan
+        .nests(whole)
+        .into_iter()
+        .rev()
+        .k_largest_by_key(MOST_NESTS, work)
+        .sorted()
+        .collect_vec();
+    for anchor in heaviest {
+        let nest = plan.around(anchor, 0);
+        if plan.leaves(nest).len() <= MOST_STATEMENTS {
+            plan = plan_nest(plan, nest, true);
+        }
+    }
+    plan
+}
+
+/// Plans the one loop that `part` is, and all within it.
+pub fn plan_nest(plan: Plan, part: Part, may_block: bool) -> Plan {
+    let heaviest = plan.context.trips.instances(plan.heaviest(part));
+    let is_heavy = |leaf: &&Leaf| plan.context.trips.instances(leaf) * 8.0 >= heaviest;
+    let contracts = |leaf: &&Leaf| Roles::of(&plan, leaf, part.top).is_some();
+    let contractions = plan
+        .leaves(part)
+        .iter()
+        .filter(is_heavy)
+        .filter(contracts)
+        .map(|leaf| leaf.number)
+        .collect_vec();
+    let special = match contractions.first() {
+        Some(&heavy) => {
+            let blocked =
+                || may_block.then(|| blocking::by_reduction(&plan, part, heavy)).flatten();
+            contractions
+                .iter()
+                .find_map(|&heavy| extract(&plan, part, heavy, may_block))
+                .or_else(blocked)
+        }
+        None if may_block => {
+            time_tiles::plan(&plan, part).or_else(|| blocking::by_rows(&plan, part))
+        }
+        None => None,
+    };
+    special.unwrap_or_else(|| sweep::plan(plan, part, may_block))
+}
+
+/// Takes a contraction out of its nest, and plans it and the rest.
+fn extract<'a>(plan: &Plan<'a>, part: Part, heavy: usize, may_block: bool) -> Option<Plan<'a>> {
+    let leaf = plan.leaf(heavy);
+    let dependences = plan.draft.dependences();
+    let cells = plan.cells(leaf);
+    let temporaries = cells
+        .iter()
+        .filter_map(|cell| dependences.lifetime_at(leaf.statement, cell.access.variable))
+        .collect_vec();
+    let is_in_temporary = |other: &&Leaf| {
+        temporaries.iter().any(|lifetime| lifetime.statements.contains(&other.statement))
+    };
+    if temporaries.iter().any(|lifetime| lifetime.depth > part.top)
+        && Roles::of(plan, leaf, part.top + 1).is_some()
+    {
+        // Further in, distribution expands the temporary over fewer loops.
+        return Some(
+            plan.clone().each_nest(part.from(part.top + 1), |plan, inner| {
+                plan_nest(plan, inner, may_block)
+            }),
+        );
+    }
+    // The statements that start and finish a scalar sum stay with it, so that it needs no buffer.
+    let mates = plan
+        .leaves(part)
+        .iter()
+        .filter(is_in_temporary)
+        .filter(|other| other.depth() < leaf.depth());
+    let with_mates = mates.map(|mate| mate.number).chain([heavy]).collect_vec();
+    [with_mates, vec![heavy]].into_iter().dedup().find_map(|members| {
+        let mut apart = plan.clone();
+        apart
+            .step(&members, Primitive::Distribute { target: at_level(part.top), together: true })?;
+        let mut apart = apart.if_legal(part)?;
+        let own = apart.around(heavy, part.top);
+        if apart.leaves(own).len() != members.len() {
+            return None;
+        }
+        let others =
+            apart.nests(part).into_iter().filter(|anchor| !members.contains(anchor)).collect_vec();
+        let blocked = || {
+            (may_block && members.len() == 1)
+                .then(|| blocking::by_reduction(&apart, own, heavy))
+                .flatten()
+        };
+        apart = contraction::plan(&apart, own, heavy).or_else(blocked)?;
+        for anchor in others {
+            let nest = apart.around(anchor, part.top);
+            apart = plan_nest(apart, nest, may_block);
+        }
+        Some(apart)
+    })
+}

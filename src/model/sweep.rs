@@ -1,0 +1,222 @@
+//! Any other nest. Its shapes are loop orders, each with vectors along some loop and a loop jammed,
+//! and the cost model ranks them.
+
+use itertools::Itertools;
+
+use super::cost::cycles;
+use super::innermost::{self, innermost_loops};
+use super::nest::plan_nest;
+use super::plan::{Part, Plan, at_level, fixed, product, statements};
+use super::residence;
+use crate::ir::Leaf;
+use crate::transform::{CopyOptions, Factor, Primitive, natural_lanes};
+
+const JAM_FACTORS: [usize; 4] = [1, 2, 4, 8];
+/// A shape that the model puts this many times behind the best is not worth a trial.
+const FURTHEST_BEHIND: f64 = 2.5;
+
+/// What is done to one outer loop.
+#[derive(Clone, Copy, PartialEq)]
+enum Treatment {
+    /// Its iterations share loads, or hide each other's latency.
+    Jam,
+    /// The same, with the next loop skewed to make that legal.
+    SkewAndJam,
+    /// Its iterations are the lanes.
+    Vectorize,
+    /// The same, on transposed copies of what would have to be gathered.
+    Transpose,
+}
+
+pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
+    // Under a loop that holds several nests, each is better planned by itself.
+    let fork = (part.top + 1..=before.schedule().shared_by(before.span(part)))
+        .find(|&level| before.nests(part.from(level)).len() > 1);
+    let apart =
+        fork.or(Some(part.top + 1).filter(|&level| before.heaviest(part).depth() > level + 2));
+    let apart = apart.map(|level| {
+        before.clone().each_nest(part.from(level), |plan, inner| plan_nest(plan, inner, may_block))
+    });
+
+    let mut start = before.clone();
+    start.heading(format!("{}:", statements(&before.numbers(part))));
+    let heavy = before.heaviest(part).number;
+    let mut shapes = Vec::new();
+    for ordered in orders(&start, part, heavy) {
+        let with_vectors = innermost::vectorize(ordered.clone(), part);
+        let depth = ordered.leaf(heavy).depth();
+        for level in (part.top..depth - 1).rev().take(3) {
+            let treatments =
+                [Treatment::Jam, Treatment::SkewAndJam, Treatment::Vectorize, Treatment::Transpose];
+            shapes.extend(treatments.into_iter().filter_map(|treatment| {
+                let base = if treatment == Treatment::Jam { &with_vectors } else { &ordered };
+                let each = JAM_FACTORS
+                    .into_iter()
+                    .filter_map(|factor| treat(base, part, (heavy, level), treatment, factor));
+                each.map(|plan| (cycles(&plan, part), plan)).min_by(|a, b| a.0.total_cmp(&b.0))
+            }));
+        }
+        shapes.push((cycles(&with_vectors, part), with_vectors));
+    }
+    shapes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut legal =
+        shapes.into_iter().filter_map(|(cost, plan)| Some((cost, plan.if_legal(part)?)));
+    let Some((least, best)) = legal.next() else { return apart.unwrap_or(before) };
+    if let Some(apart) = apart.filter(|apart| cycles(apart, part) <= least) {
+        return apart;
+    }
+    let others = legal
+        .take(before.context.style.rank)
+        .take_while(|(cost, _)| *cost <= least * FURTHEST_BEHIND);
+    let mut chosen = others.last().map_or(best, |(_, plan)| plan);
+    if chosen.draft.steps().len() == before.draft.steps().len() {
+        return before;
+    }
+    if chosen.context.style.prefetch {
+        prefetch_streams(&mut chosen, part);
+    }
+    residence::explain(&mut chosen, part);
+    chosen
+}
+
+/// The legal ones among: the order as it is, and each loop moved innermost or outermost.
+fn orders<'a>(plan: &Plan<'a>, part: Part, heavy: usize) -> Vec<Plan<'a>> {
+    let names =
+        plan.leaf(heavy).loops[part.top..].iter().map(|each| each.name.clone()).collect_vec();
+    let moved = (0..names.len()).cartesian_product([names.len() - 1, 0]).map(|(from, to)| {
+        let mut order = names.clone();
+        let name = order.remove(from);
+        order.insert(to, name);
+        order
+    });
+    let permuted = |order: Vec<String>| {
+        let mut permuted = plan.clone();
+        permuted.permute(&plan.numbers(part), &order)?;
+        permuted.if_legal(part)
+    };
+    std::iter::once(plan.clone())
+        .chain(moved.unique().filter(|order| *order != names).filter_map(permuted))
+        .collect()
+}
+
+fn treat<'a>(
+    base: &Plan<'a>,
+    part: Part,
+    (heavy, level): (usize, usize),
+    treatment: Treatment,
+    factor: usize,
+) -> Option<Plan<'a>> {
+    let (leaf, members) = (base.leaf(heavy), base.numbers(base.around(heavy, level)));
+    let name = leaf.loops[level].name.as_str();
+    let is_vector = matches!(treatment, Treatment::Vectorize | Treatment::Transpose);
+    if !is_vector && factor == 1 {
+        return None;
+    }
+    let mut plan = base.clone();
+    let factor = plan.knob(
+        &format!("{name}_{}", if is_vector { "vectors" } else { "jam" }),
+        factor,
+        [1, 2, 3, 4, 6, 8, 12],
+    );
+    match treatment {
+        Treatment::SkewAndJam
+            if level + 2 == leaf.depth() && members.len() == 1 && is_recurrence(base, heavy) =>
+        {
+            let lag = plan.knob(&format!("{name}_lag"), 4, [2, 3, 8]);
+            plan.step(
+                &members,
+                Primitive::Skew { target: at_level(level + 1), by: name.into(), factor: lag },
+            )?;
+        }
+        Treatment::SkewAndJam => return None,
+        Treatment::Transpose => transpose(&mut plan, base, (heavy, level), &factor)?,
+        Treatment::Jam | Treatment::Vectorize => {}
+    }
+    if is_vector {
+        plan.step(&members, Primitive::Vectorize { target: name.into(), lanes: None })?;
+    }
+    plan.step(&members, Primitive::UnrollAndJam { target: name.into(), factor })?;
+    // What the new order split off still wants its own vectors.
+    let is_scalar = |plan: &Plan, nest| {
+        plan.leaves(nest).iter().flat_map(|leaf| &leaf.loops).all(|each| each.width() == 1)
+    };
+    Some(match treatment {
+        Treatment::Jam => plan,
+        _ => plan.each_nest(part, |plan, nest| {
+            if is_scalar(&plan, nest) { innermost::vectorize(plan, nest) } else { plan }
+        }),
+    })
+}
+
+/// Whether the leaf reads, at a fixed distance, cells that it writes.
+fn is_recurrence(plan: &Plan, number: usize) -> bool {
+    let cells = plan.cells(plan.leaf(number));
+    let written =
+        cells.iter().filter(|cell| cell.writes).map(|cell| cell.access.variable).collect_vec();
+    cells.iter().any(|cell| !cell.writes && written.contains(&cell.access.variable))
+}
+
+/// Cuts the loop into strips, and copies each strip of the arrays in which it picks the row.
+fn transpose(
+    plan: &mut Plan,
+    base: &Plan,
+    (heavy, level): (usize, usize),
+    vectors: &Factor,
+) -> Option<()> {
+    let nest = base.around(heavy, level);
+    let mut copies = Vec::new();
+    for leaf in base.leaves(nest) {
+        for cell in base.cells(leaf).iter().filter(|cell| {
+            !cell.written_as.subscripts.is_empty() && cell.access.stride(level).is_none()
+        }) {
+            copies.push((
+                (cell.access.variable, cell.layout_ending_in(cell.dimension_along(leaf, level)?)),
+                base.spell(leaf, cell),
+            ));
+        }
+    }
+    if copies.is_empty() {
+        return None;
+    }
+    let (members, name) = (base.numbers(nest), base.leaf(heavy).loops[level].name.as_str());
+    let lanes = natural_lanes(base.region(), base.leaves(nest), base.context.machine.vector_bytes);
+    plan.tile(&members, name, product(&[vectors, &fixed(lanes)]), name.into())?;
+    for ((_, layout), references) in
+        copies.into_iter().unique().into_group_map().into_iter().sorted()
+    {
+        let options = CopyOptions { layout, ..CopyOptions::default() };
+        plan.step(
+            &members,
+            Primitive::DataCopy { target: name.into(), array: references.join(", "), options },
+        )?;
+    }
+    Some(())
+}
+
+/// Fetches ahead, along each vector loop, what it uses only once.
+fn prefetch_streams(plan: &mut Plan, part: Part) {
+    let is_vector = |leaf: &Leaf| leaf.loops.iter().any(|each| each.lanes > 1);
+    for (number, level) in innermost_loops(plan, part) {
+        let leaf = plan.leaf(number).clone();
+        let streams =
+            residence::streams(plan, &leaf).into_iter().filter(|_| is_vector(&leaf)).collect_vec();
+        if !streams.is_empty() {
+            let default = if leaf.loops[level].lanes > 1 { 64 } else { 8 };
+            let distance = plan.knob(
+                &format!("{}_ahead", leaf.loops[level].name),
+                default,
+                [default / 2, default * 2, default * 4],
+            );
+            for array in streams {
+                plan.step(
+                    &[number],
+                    Primitive::Prefetch {
+                        target: at_level(level),
+                        array,
+                        distance: distance.clone(),
+                    },
+                );
+            }
+        }
+    }
+}

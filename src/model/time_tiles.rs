@@ -1,0 +1,155 @@
+//! Nests that sweep the same arrays again and again, each point needing only its neighbours. Skewed
+//! by time, a block of rows can take several steps while it is in cache.
+
+use itertools::Itertools;
+
+use super::cost::footprint;
+use super::nest::plan_nest;
+use super::plan::{Part, Plan, at_level, near, statements};
+use crate::ir::{Affine, Condition, Threads};
+use crate::transform::{Created, Primitive, pairs_within};
+
+const STEEPEST_SKEW: i64 = 16;
+
+pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
+    let (time, heavy) = (part.top, before.heaviest(part));
+    let (context, trips) = (before.context, before.context.trips.of(heavy));
+    let l2 = context.machine.cache(1).bytes as f64;
+    let sweep = footprint(before, before.span(part), time + 1);
+    let repeats =
+        before.cells(heavy).iter().all(|cell| cell.is_register || !cell.access.uses(time));
+    if !context.style.time_tiles
+        || !repeats
+        || heavy.depth() < time + 2
+        || trips[time] < 4.0
+        || sweep < l2
+    {
+        return None;
+    }
+    // Rows stay whole where they can, for the vectors' sake.
+    let mut slice = sweep;
+    let mut tiled = Vec::new();
+    while tiled.is_empty() || (slice * 24.0 > l2 && time + 1 + tiled.len() < heavy.depth()) {
+        slice /= trips[time + 1 + tiled.len()];
+        tiled.push(time + 1 + tiled.len());
+    }
+    let members = before
+        .leaves(part)
+        .iter()
+        .filter(|leaf| leaf.depth() == heavy.depth())
+        .map(|leaf| leaf.number)
+        .collect_vec();
+
+    let mut plan = before.clone();
+    let time_name = &heavy.loops[time].name;
+    plan.heading(format!(
+        "{}: every step of {time_name} sweeps the same arrays.",
+        statements(&before.numbers(part))
+    ));
+    plan.note("L2: a skewed block of them, which takes several steps before the next one starts.");
+    let mut steepest = 1;
+    for &level in &tiled {
+        let (slope, shifts) = alignment(before, &members, time, level)?;
+        steepest = steepest.max(slope as usize);
+        plan.step(
+            &members,
+            Primitive::Skew { target: at_level(level), by: at_level(time), factor: slope.into() },
+        )?;
+        for (&member, shift) in members.iter().zip(shifts) {
+            plan.step(
+                &[member],
+                Primitive::Shift { target: at_level(level), amount: shift.into() },
+            )?;
+        }
+    }
+    // A block reaches back by the skew in each step, and all of that should stay in L2.
+    let is_row_cut = tiled.last() == Some(&(heavy.depth() - 1));
+    let row = if is_row_cut { 1024 } else { 1 };
+    let side = (l2 * 0.6 / slice / row as f64)
+        .powf(1.0 / (tiled.len() - usize::from(is_row_cut)).max(1) as f64) as usize;
+    let steps = (side * 3 / 4 / steepest).clamp(2, 16);
+    let mut sizes = vec![plan.knob(
+        &format!("{time_name}_steps"),
+        steps,
+        near(steps).filter(|&steps| steps > 1),
+    )];
+    for &level in &tiled {
+        let length = if level == heavy.depth() - 1 { row } else { (side / 4).clamp(8, 32) / 8 * 8 };
+        sizes.push(plan.knob(&format!("{}_block", heavy.loops[level].name), length, near(length)));
+    }
+    let loops = std::iter::once(time).chain(tiled.iter().copied()).map(at_level).collect();
+    let Created::Loops(tiles) =
+        plan.step(&members, Primitive::Tile { loops, sizes, place: None })?
+    else {
+        return None;
+    };
+    let mut plan = plan.if_legal(part)?;
+    let nest = plan.around(heavy.number, time);
+    if context.threads > 1 {
+        plan = wavefront(&plan, nest, &tiles).unwrap_or(plan);
+    }
+    Some(
+        plan.each_nest(nest.from(time + tiles.len() + 1), |plan, sweep| {
+            plan_nest(plan, sweep, false)
+        }),
+    )
+}
+
+/// Tiles on one diagonal need nothing of each other.
+fn wavefront<'a>(before: &Plan<'a>, nest: Part, tiles: &[String]) -> Option<Plan<'a>> {
+    let (mut plan, members, [time, space]) =
+        (before.clone(), before.numbers(nest), tiles.first_chunk()?);
+    plan.note("Threads share the blocks of each diagonal.");
+    plan.step(
+        &members,
+        Primitive::Skew {
+            target: space.as_str().into(),
+            by: time.as_str().into(),
+            factor: 1.into(),
+        },
+    )?;
+    plan.permute(&members, &[space.clone(), time.clone()])?;
+    plan.step(
+        &members,
+        Primitive::Parallelize { target: time.as_str().into(), threads: Threads::default() },
+    )?;
+    plan.if_legal(nest)
+}
+
+/// The least skew by time, and a shift for each member, that leave no dependence running backwards
+/// along `level`.
+fn alignment(plan: &Plan, members: &[usize], time: usize, level: usize) -> Option<(i64, Vec<i64>)> {
+    // Source, sink, time steps between them, and the least distance along `level`.
+    let mut needs = Vec::new();
+    for ((from, &source), (to, &sink)) in
+        members.iter().enumerate().cartesian_product(members.iter().enumerate())
+    {
+        let first = plan.leaf(source);
+        let distance = |level| Affine::level(first.depth() + level) - Affine::level(level);
+        for pairs in pairs_within(
+            plan.draft.dependences(),
+            plan.schedule(),
+            (plan.position(source), plan.position(sink)),
+            time,
+        )
+        .ok()?
+        {
+            for steps in [0, 1] {
+                let pairs = Condition::equal(distance(time), steps) & &pairs;
+                if pairs.is_satisfiable().ok()? {
+                    needs.push((from, to, steps, pairs.constant_range(&distance(level)).ok()?.0?));
+                }
+            }
+        }
+    }
+    (0..=STEEPEST_SKEW).find_map(|slope| {
+        let mut shifts = vec![0; members.len()];
+        let lack = |shifts: &[i64], &(from, to, steps, least): &(usize, usize, i64, i64)| {
+            shifts[from] - shifts[to] - least - slope * steps
+        };
+        for need in needs.iter().cycle().take(needs.len() * members.len()) {
+            shifts[need.1] += lack(&shifts, need).max(0);
+        }
+        needs.iter().all(|need| lack(&shifts, need) <= 0).then_some((slope, shifts))
+    })
+}
