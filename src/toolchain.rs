@@ -33,6 +33,8 @@ const FLAGS_WITH_VALUES: [&str; 18] = [
 pub struct Toolchain {
     /// The compiler.
     pub compiler: OsString,
+    /// The words that belong to its name, as in `ccache gcc`.
+    pub leading: Vec<OsString>,
     /// Its flags, for preprocessing, compiling and linking alike.
     pub flags: Vec<OsString>,
     /// The program's other source files, objects and archives.
@@ -70,13 +72,13 @@ impl Toolchain {
         let defaults = [("-O3", &["-O"][..]), ("-march=native", &["-march=", "-mcpu="][..])];
         let open = defaults.into_iter().filter(|(_, rivals)| !rivals.iter().any(chosen));
         let flags = open.map(|(flag, _)| flag.into()).chain(flags.iter().cloned()).collect();
-        Self { compiler, flags, sources, libraries }
+        Self { compiler, leading: Vec::new(), flags, sources, libraries }
     }
 
     /// The compiler with the user's flags, ready for more arguments.
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.compiler);
-        command.args(&self.flags).stdin(Stdio::null());
+        command.args(&self.leading).args(&self.flags).stdin(Stdio::null());
         command
     }
 

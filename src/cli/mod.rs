@@ -3,9 +3,12 @@
 mod apply;
 mod diagnostic;
 mod files;
+mod optimize;
 mod options;
 mod project;
 mod show;
+mod target;
+mod variants;
 
 use std::process::ExitCode;
 
@@ -17,6 +20,8 @@ use clap::Parser;
 enum Command {
     Show(show::Show),
     Apply(apply::Apply),
+    Variants(variants::Variants),
+    Optimize(optimize::Optimize),
 }
 
 /// Runs the command that the process was started with. The status is 0 when it is done, 1 when it
@@ -25,6 +30,8 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Show(command) => command.run(),
         Command::Apply(command) => command.run(),
+        Command::Variants(command) => command.run(),
+        Command::Optimize(command) => command.run(),
     };
     outcome.map_or_else(
         |failure| {

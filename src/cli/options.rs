@@ -61,10 +61,7 @@ impl Input {
             self.cc.clone().map_or_else(|| words_of("CC"), |cc| Ok(vec![cc]))?.into_iter();
         let compiler = command.next().unwrap_or_else(|| Toolchain::default().compiler);
         let arguments = words_of("CFLAGS")?.into_iter().chain(self.flags.iter().cloned());
-        let mut toolchain = Toolchain::new(compiler, arguments);
-        // As in CC="ccache gcc".
-        toolchain.flags.splice(0..0, command);
-        Ok(toolchain)
+        Ok(Toolchain { leading: command.collect(), ..Toolchain::new(compiler, arguments) })
     }
 }
 
