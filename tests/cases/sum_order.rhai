@@ -1,0 +1,4 @@
+// expect: refuse
+// says: would change the result
+// says: --reassociate allows that
+permute(region(), ["j", "i"]);

@@ -1,0 +1,85 @@
+//! The programs and recipes in `tests/cases`, whose README says how to add one.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::*;
+
+#[test]
+fn each_recipe_keeps_the_result_or_is_refused_with_its_reason() {
+    check_files(files(&repository("tests/cases"), "rhai"), |recipe| Case::of(recipe).check());
+}
+
+#[test]
+fn optimize_keeps_the_result_of_each_program() {
+    check_files(files(&repository("tests/cases"), "c"), |source| {
+        let case = Case::of(&source.with_extension("rhai"));
+        let output = case.scratch.path("optimized.c");
+        succeed("optimize", &mut case.command("optimize", &output))?;
+        let unchanged = fs::read(&output).unwrap() == fs::read(source).unwrap();
+        if unchanged { Ok(()) } else { case.compare(output) }
+    });
+}
+
+struct Case {
+    recipe: PathBuf,
+    source: PathBuf,
+    header: String,
+    scratch: Scratch,
+}
+
+impl Case {
+    fn of(recipe: &Path) -> Self {
+        let source = recipe.with_extension("").with_extension("c");
+        let header = text(&fs::read(recipe).unwrap());
+        Self { recipe: recipe.to_owned(), source, header, scratch: Scratch::new() }
+    }
+
+    /// What follows `// KEY:` on each line that has it.
+    fn entries(&self, key: &str) -> Vec<&str> {
+        let key = format!("// {key}: ");
+        self.header.lines().filter_map(|line| Some(line.split_once(&key)?.1.trim())).collect()
+    }
+
+    fn command(&self, name: &str, output: &Path) -> assert_cmd::Command {
+        let mut command = tilewright();
+        command.arg(name).arg(&self.source).arg("-o").arg(output);
+        command.args(self.entries("options").join(" ").split_whitespace());
+        command
+    }
+
+    fn check(&self) -> Verdict {
+        let output = self.scratch.path("applied.c");
+        let run =
+            self.command("apply", &output).arg("--recipe").arg(&self.recipe).output().unwrap();
+        let (message, reasons) = (text(&run.stderr), self.entries("says"));
+        if let Some(missing) = reasons.iter().find(|reason| !message.contains(*reason)) {
+            return Err(format!("`{missing}` is not in this message:\n{message}"));
+        }
+        match (&self.entries("expect")[..], run.status.code()) {
+            (["accept"], Some(0)) => self.compare(output),
+            (["refuse"], Some(1)) if reasons.is_empty() => {
+                Err(format!("add a `// says:` line for this refusal:\n{message}"))
+            }
+            (["refuse"], Some(1)) if !output.exists() => Ok(()),
+            (expected, _) => Err(format!("expected {expected:?}, got {}\n{message}", run.status)),
+        }
+    }
+
+    fn compare(&self, output: PathBuf) -> Verdict {
+        let (before, after) = (fs::read(&self.source).unwrap(), fs::read(&output).unwrap());
+        if before == after {
+            return Err("the output is the input".into());
+        }
+        let tail = text(&before).rsplit_once("endscop").map(|(_, tail)| tail.to_owned());
+        if !text(&after).ends_with(&tail.unwrap_or_default()) {
+            return Err("the text after the region changed".into());
+        }
+        // A program with warnings of its own still has them in the output.
+        warning_free(&output)
+            .or_else(|warned| warning_free(&self.source).err().ok_or(warned).map(drop))?;
+        let outputs = [output];
+        let mut builds = [""].into_iter().chain(self.entries("rebuild"));
+        builds.try_for_each(|flags| same_results(&self.source, &outputs, &format!("-O1 {flags}")))
+    }
+}

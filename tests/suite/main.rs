@@ -1,0 +1,10 @@
+//! Every integration test, in one binary because each binary costs link time.
+
+mod cases;
+mod commands;
+mod layers;
+mod manual;
+mod property;
+mod shipped;
+mod spaces;
+mod support;

@@ -1,0 +1,81 @@
+//! The examples in `docs/recipes.md`. One is three code blocks in a row: a nest in `c`, a recipe in
+//! `rhai`, and in `text` what `apply --trace` ends with. `BLESS=1` writes the third.
+
+use std::sync::Mutex;
+use std::{env, fs};
+
+use itertools::Itertools;
+use tilewright::recipe::primitive_names;
+
+use crate::support::*;
+
+const FENCE: &str = "```";
+
+fn program(nest: &str) -> String {
+    format!(
+        r#"#include "case.h"
+void kernel(int n, double alpha, double (*A)[40], double (*B)[40], double (*C)[40], double *x, double *y) {{
+#pragma scop
+{nest}#pragma endscop
+}}
+int main(void) {{
+  EACH_SIZE(n) {{
+    void *data[5];
+    for (int at = 0; at < 5; at++) data[at] = doubles(40 * 40, at);
+    kernel(n, 1.5, data[0], data[1], data[2], data[3], data[4]);
+    for (int at = 0; at < 5; at++) finish(data[at], sizeof(double[40][40]));
+  }}
+}}
+"#
+    )
+}
+
+/// The nest after the recipe, provided that it computes what it did before.
+fn transformed(nest: &str, recipe: &str) -> Verdict<String> {
+    let scratch = Scratch::new();
+    let source = scratch.write("example.c", program(nest));
+    scratch.write("example.rhai", recipe);
+    let mut apply = scratch.tilewright("apply example.c --recipe example.rhai --trace -o output.c");
+    let trace =
+        text(&succeed(recipe, apply.args(["--", "-I"]).arg(repository("tests/cases")))?.stderr);
+    same_results(&source, &[scratch.path("output.c")], "-O0")?;
+    let after_last_step = trace.rsplit_once(");\n\n").map_or(&trace[..], |(_, nest)| nest);
+    Ok(format!("text\n{}\n", after_last_step.trim_end()))
+}
+
+#[test]
+fn each_example_gives_the_nest_that_the_reference_shows() {
+    let path = repository("docs/recipes.md");
+    let manual = fs::read_to_string(&path).unwrap();
+    let pieces = manual.split(FENCE).collect_vec();
+    let blocks = pieces.iter().enumerate().skip(1).step_by(2).tuple_windows();
+    let examples = blocks.filter_map(|((_, nest), (_, recipe), (at, shown))| {
+        shown.starts_with("text\n").then_some((
+            nest.strip_prefix("c\n")?,
+            recipe.strip_prefix("rhai\n")?,
+            at,
+        ))
+    });
+    let examples = examples.collect_vec();
+    for name in primitive_names() {
+        assert!(
+            examples.iter().any(|(_, recipe, _)| recipe.contains(&format!("{name}("))),
+            "{name}"
+        );
+    }
+    let updated = Mutex::new(pieces.iter().map(|piece| piece.to_string()).collect_vec());
+    let blessing = env::var_os("BLESS").is_some();
+    check_each(examples, |(nest, recipe, at)| {
+        let actual = transformed(nest, recipe)?;
+        if actual != pieces[at] && !blessing {
+            return Err(format!(
+                "{recipe}now gives this; BLESS=1 puts it in the manual:\n{actual}"
+            ));
+        }
+        updated.lock().unwrap()[at] = actual;
+        Ok(())
+    });
+    if blessing {
+        fs::write(path, updated.into_inner().unwrap().join(FENCE)).unwrap();
+    }
+}
