@@ -3,12 +3,15 @@
 mod apply;
 mod diagnostic;
 mod files;
+mod machine;
 mod optimize;
 mod options;
 mod project;
 mod show;
 mod target;
+mod tune;
 mod variants;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -22,6 +25,9 @@ enum Command {
     Apply(apply::Apply),
     Variants(variants::Variants),
     Optimize(optimize::Optimize),
+    Tune(tune::Tune),
+    Machine(machine::Describe),
+    Worker(worker::Worker),
 }
 
 /// Runs the command that the process was started with. The status is 0 when it is done, 1 when it
@@ -32,6 +38,9 @@ pub fn main() -> ExitCode {
         Command::Apply(command) => command.run(),
         Command::Variants(command) => command.run(),
         Command::Optimize(command) => command.run(),
+        Command::Tune(command) => command.run(),
+        Command::Machine(command) => command.run(),
+        Command::Worker(command) => command.run(),
     };
     outcome.map_or_else(
         |failure| {

@@ -39,15 +39,29 @@ impl Target {
         Err(Diagnostic::error(format!("no region of {source} has a size `{name}`")).help(help))
     }
 
-    /// What the model aims at in a region: the given sizes, or else those that the source shows.
+    /// The sizes that are given for a region. Where a name comes again, another set starts.
+    pub fn size_sets(&self, region: &Region) -> Vec<Point> {
+        let (mut sets, mut names) = (vec![Point::default()], Vec::new());
+        for (name, value) in &self.sizes {
+            if names.contains(&name) {
+                names.clear();
+                sets.push(Point::default());
+            }
+            names.push(name);
+            let number = region.parameters.iter().position(|each| is_called(each, name));
+            let last = sets.len() - 1;
+            sets[last].parameters.extend(number.map(|number| (number, *value)));
+        }
+        sets
+    }
+
+    /// What the model aims at in a region: the last size given, or else the one the source shows.
     pub fn goal(&self, region: &Region) -> Goal {
-        let value = |parameter: &Parameter| {
-            let given = self.sizes.iter().rfind(|(name, _)| is_called(parameter, name));
-            given.map(|&(_, value)| value).or(parameter.value)
-        };
-        let values = region.parameters.iter().map(value).enumerate();
-        let parameters = values.filter_map(|(at, value)| Some((at, value?))).collect();
-        Goal { sizes: Point { parameters, levels: Vec::new() }, threads: self.threads }
+        let shown =
+            region.parameters.iter().enumerate().filter_map(|(at, it)| Some((at, it.value?)));
+        let given = self.size_sets(region).into_iter().flat_map(|set| set.parameters);
+        let sizes = Point { parameters: shown.chain(given).collect(), levels: Vec::new() };
+        Goal { sizes, threads: self.threads }
     }
 }
 

@@ -3,6 +3,7 @@
 mod c;
 mod code;
 mod copies;
+mod dispatch;
 mod entry;
 mod jam;
 mod lanes;
@@ -17,6 +18,7 @@ mod splice;
 mod temporaries;
 mod window;
 
+pub use dispatch::dispatch;
 pub use outline::outline;
 pub use splice::splice;
 

@@ -10,7 +10,7 @@ use crate::measure::Timing;
 
 /// One row for each region's original, numbered 0, and one for each trial. Each parameter and
 /// counter has a column, which is empty where it does not apply.
-pub fn trials_csv(regions: &[(&str, &History)]) -> Result<Vec<u8>, csv::Error> {
+pub fn trials_csv(regions: &[(String, &History)]) -> Result<Vec<u8>, csv::Error> {
     let trials = || regions.iter().flat_map(|(_, history)| &history.trials);
     let answers = trials().flat_map(|trial| &trial.answers);
     let parameters = answers.map(|answer| &answer.question.name).unique().collect_vec();

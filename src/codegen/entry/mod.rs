@@ -12,7 +12,7 @@ use super::c::{Helpers, Printer, Scope};
 use super::code::Code;
 use super::program::{Home, Program};
 use super::{Kernel, Result};
-use crate::ir::{Affine, Condition, Names, Parameter, Storage, VariableId};
+use crate::ir::{Affine, Condition, Names, Parameter, Region, Storage, VariableId};
 
 pub fn kernel(program: &Program, code: &[Code]) -> Result<Kernel> {
     let region = program.region;
@@ -111,16 +111,20 @@ fn signature(name: &str, declarations: impl Iterator<Item = String>) -> String {
     }
 }
 
-fn entry_function(name: &str, nest: &Nest, scope: &Scope) -> Result<String> {
-    let region = scope.program.region;
+/// The start of an entry function's definition, up to its body.
+pub fn head(name: &str, region: &Region) -> String {
     let sizes = region.parameters.iter().map(|parameter| format!("long {}", parameter.name));
     let arguments = region.arguments().map(|(_, variable)| match variable.storage {
         Storage::Invariant => format!("{} {}", variable.ty.c_name(), variable.name),
         _ => format!("void *{}", variable.name),
     });
+    format!("static int {}", signature(name, sizes.chain(arguments)))
+}
+
+fn entry_function(name: &str, nest: &Nest, scope: &Scope) -> Result<String> {
     let mut printer = Printer::default();
     let mut outcome = Ok(());
-    printer.block(format!("static int {}", signature(name, sizes.chain(arguments))), |printer| {
+    printer.block(head(name, scope.program.region), |printer| {
         outcome = entry_body(printer, nest, scope)
     });
     outcome.map(|()| printer.finish())

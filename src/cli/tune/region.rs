@@ -1,0 +1,226 @@
+//! Tunes the regions of a file one after another, each at every set of sizes.
+
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use itertools::Itertools;
+
+use super::Tune;
+use super::progress::Progress;
+use super::spaces::{Space, Spaces};
+use crate::cli::diagnostic::Diagnostic;
+use crate::cli::project::Project;
+use crate::codegen::{self, Kernel};
+use crate::ir::{Point, Region};
+use crate::measure::{self, Bench, Code, Conditions, Inputs, Program, Stop, Workshop};
+use crate::model::Goal;
+use crate::search::{
+    self, Ending, Folder, History, Journal, Limits, Search, Setting, Trial, Verdict,
+};
+
+/// More compiles at a time would leave the strategy choosing blind.
+const MOST_COMPILES: usize = 8;
+const LEAST_COMPILE_LIMIT: Duration = Duration::from_secs(15);
+
+/// One run of `tune`.
+pub struct Tuner<'a> {
+    pub options: &'a Tune,
+    pub project: &'a Project,
+    pub spaces: Spaces<'a>,
+    pub folder: &'a Folder,
+    pub stop: Stop,
+}
+
+/// A region at one set of sizes.
+#[derive(Clone)]
+pub struct Case<'a> {
+    pub region: &'a Region,
+    /// The region's position among the project's drafts.
+    pub position: usize,
+    /// Which set of sizes, from 1, if the region has several.
+    pub number: Option<usize>,
+    /// The sizes, as far as they are known.
+    pub sizes: Point,
+}
+
+impl Case<'_> {
+    /// What messages and files call it.
+    pub fn name(&self) -> String {
+        let name = &self.region.name;
+        self.number.map_or_else(|| name.clone(), |number| format!("{name}.{number}"))
+    }
+}
+
+/// A case whose search has ended.
+pub struct Tuned<'a> {
+    pub case: Case<'a>,
+    pub setting: Setting,
+    pub history: History,
+    pub verdict: Verdict,
+    /// The winner's code.
+    pub kernel: Option<Kernel>,
+}
+
+impl Tuned<'_> {
+    /// The winning trial, unless none beats the original.
+    pub fn winner(&self) -> Option<&Trial> {
+        self.verdict.winner.map(|number| self.history.trial(number))
+    }
+}
+
+impl<'a> Tuner<'a> {
+    /// The cases that were tuned, and why the last of the others was not.
+    pub fn tune_each(&self) -> (Vec<Tuned<'a>>, Option<Diagnostic>) {
+        let (mut done, mut failure) = (Vec::new(), None);
+        let (cases, mut left) = (self.cases(), self.options.budget);
+        for (at, case) in cases.iter().enumerate() {
+            let share = left / (cases.len() - at) as u32;
+            let failed = match self.tune(case.clone(), share) {
+                Ok(tuned) => {
+                    // What a small space leaves unspent goes to the cases after it.
+                    left -= match tuned.verdict.ending {
+                        Ending::Budget => share,
+                        _ => share.min(Duration::from_secs_f64(tuned.history.elapsed())),
+                    };
+                    done.push(tuned);
+                    None
+                }
+                Err(failed) => Some(failed),
+            };
+            if self.stop.check().is_err() {
+                let help = "the same command resumes the search";
+                return (done, Some(Diagnostic::error("interrupted").help(help)));
+            }
+            if let Some(earlier) = failed.and_then(|failed| failure.replace(failed)) {
+                earlier.emit();
+            }
+        }
+        (done, failure)
+    }
+
+    fn cases(&self) -> Vec<Case<'a>> {
+        let regions = self.project.drafts.iter().map(|draft| draft.region()).enumerate();
+        let cases = regions.flat_map(|(position, region)| {
+            let sets = self.options.target.size_sets(region).into_iter().zip(1..);
+            let sets = sets.unique_by(|(set, _)| set.parameters.clone()).collect_vec();
+            let several = sets.len() > 1;
+            sets.into_iter().map(move |(sizes, number)| Case {
+                region,
+                position,
+                number: several.then_some(number),
+                sizes,
+            })
+        });
+        cases.collect()
+    }
+
+    fn tune(&self, mut case: Case<'a>, budget: Duration) -> Result<Tuned<'a>, Diagnostic> {
+        let region = case.region;
+        let progress = Progress::new(&case.name(), budget);
+        let workshop = self.workshop(budget)?;
+        let inputs = self.inputs(&case, &workshop).map_err(|cause| self.explain(region, cause))?;
+        case.sizes = inputs.point();
+        let goal = Goal { sizes: case.sizes.clone(), threads: self.options.target.threads };
+        let space = self.spaces.of(case.position, &goal)?;
+        let setting = self.setting(region, &inputs, &workshop, &space)?;
+        let path = self.folder.file(format!("{}.journal.jsonl", case.name()));
+        let mut journal = Journal::open(&path, setting.clone())?;
+        progress.begin(&setting, journal.history());
+
+        let mut bench = Bench::new(region.clone().into(), inputs, workshop)
+            .map_err(|cause| self.explain(region, cause))?;
+        progress.baseline(bench.baseline());
+        let limits = Limits {
+            budget,
+            trials: self.options.trials.map_or(usize::MAX, |trials| trials as usize),
+            compiles: thread::available_parallelism().map_or(1, usize::from).min(MOST_COMPILES),
+        };
+        let strategy = space.strategy.strategy(self.options.seed);
+        let search = Search::new(&*space.points, strategy, &mut bench, &mut journal, limits);
+        let (verdict, code) = search.run(|history| progress.trial(&setting, history))?;
+
+        let history = journal.history().clone();
+        if history.trials.is_empty() && verdict.ending != Ending::Interrupted {
+            self.spaces.refusal().map_or(Ok(()), Err)?;
+        }
+        let kernel = code.map(|Code { entry, definitions }| Kernel { entry, definitions });
+        Ok(Tuned { case, setting, history, verdict, kernel })
+    }
+
+    fn workshop(&self, budget: Duration) -> Result<Workshop, Diagnostic> {
+        let conditions = Conditions {
+            cold: self.options.cold,
+            threads: Some(self.options.target.threads).filter(|&threads| threads > 1),
+            reassociate: self.options.input.reassociate,
+        };
+        let toolchain = self.project.toolchain.clone();
+        let mut workshop =
+            Workshop::new(toolchain, conditions, env::current_exe()?, &self.folder.scratch())?;
+        workshop.stop = self.stop.clone();
+        workshop.compile_limit = LEAST_COMPILE_LIMIT.max(budget / 10);
+        Ok(workshop)
+    }
+
+    /// What gives the inputs, unless they are to be seeded.
+    fn program(&self) -> Option<Program> {
+        let Tune { build, run, target, .. } = self.options;
+        let project =
+            build.clone().zip(run.clone()).map(|(build, run)| Program::Project { build, run });
+        let whole = self.project.source.defines_main || !self.project.toolchain.sources.is_empty();
+        project.or((whole && target.sizes.is_empty()).then_some(Program::Compiled))
+    }
+
+    fn inputs(&self, case: &Case, workshop: &Workshop) -> Result<Inputs, measure::Error> {
+        let (region, source) = (case.region, &self.project.source);
+        let Some(program) = self.program() else {
+            let sizes = measure::complete_sizes(region, &case.sizes)?;
+            return Inputs::seeded(region, &sizes, workshop);
+        };
+        let splice = |Code { entry, definitions }| {
+            codegen::splice(&source.text, &[(region, Kernel { entry, definitions })])
+        };
+        Inputs::captured(region, &program, &source.path, splice, workshop)
+    }
+
+    fn setting(
+        &self,
+        region: &Region,
+        inputs: &Inputs,
+        workshop: &Workshop,
+        space: &Space,
+    ) -> Result<Setting, Diagnostic> {
+        let Project { source, toolchain, machine, .. } = self.project;
+        let others = toolchain.sources.iter().map(|path| fs::read(path).ok()).collect_vec();
+        let tool = fs::metadata(env::current_exe()?)?;
+        let program = (&source.text, &region.site.reference, others, self.program());
+        let command = toolchain.command();
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        Ok(Setting {
+            source: source.path.file_name().unwrap_or_default().display().to_string(),
+            region: region.name.clone(),
+            original: String::from_utf8_lossy(&region.site.original).into_owned(),
+            digest: search::digest((program, tool.len(), tool.modified()?)),
+            sizes: inputs.sizes(region),
+            captured: inputs.captured,
+            compiler: toolchain.version()?,
+            command: words.map(|word| word.to_string_lossy().into_owned()).collect(),
+            host: workshop.host().clone(),
+            target: machine.clone(),
+            conditions: workshop.conditions(),
+            recipes: space.recipes.clone(),
+            fixed: self.options.parameters.fixed(),
+        })
+    }
+
+    fn explain(&self, region: &Region, cause: measure::Error) -> Diagnostic {
+        let help = "name the program's other source files and its flags after `--`, give its own \
+                    commands with --build and --run, or pass --size to use seeded inputs";
+        let wants_help =
+            matches!(cause, measure::Error::Capture(_)) && self.options.build.is_none();
+        let text = cause.to_string();
+        let (title, said) = text.split_once('\n').unwrap_or((&text, ""));
+        let placed = self.project.at(region, Diagnostic::error(title));
+        let detailed = if said.is_empty() { placed } else { placed.detail(said) };
+        detailed.help_if_any(wants_help.then_some(help))
+    }
+}

@@ -1,0 +1,103 @@
+//! What is searched in each region: the user's recipe, else the model's variants, else sequences of
+//! steps.
+
+use itertools::Itertools;
+
+use super::Tune;
+use crate::cli::diagnostic::Diagnostic;
+use crate::cli::files;
+use crate::cli::project::Project;
+use crate::model::{self, Goal};
+use crate::recipe::{Fixed, Problem, Question, Recipe, Run, Setup};
+use crate::search::{Drafts, Kind, Moves, Recipes};
+
+/// Makes a space for each region.
+pub struct Spaces<'a> {
+    project: &'a Project,
+    recipe: Option<Recipe>,
+    fixed: Fixed,
+    strategy: Kind,
+}
+
+/// One region's space.
+pub struct Space {
+    /// The name and text of each recipe in it.
+    pub recipes: Vec<(String, String)>,
+    pub points: Box<dyn Drafts>,
+    /// How to search it.
+    pub strategy: Kind,
+}
+
+impl<'a> Spaces<'a> {
+    /// Fails on a recipe that is wrong whatever is chosen, before anything is built.
+    pub fn new(options: &Tune, project: &'a Project) -> Result<Self, Diagnostic> {
+        let recipe = options.recipe.as_deref().map(files::read_recipe).transpose()?;
+        let (fixed, strategy) = (options.parameters.fixed(), options.strategy);
+        if strategy == Kind::Tree && (recipe.is_some() || !fixed.is_empty()) {
+            let message = "--strategy tree makes its own steps, so it takes no --recipe or --set";
+            return Err(Diagnostic::error(message));
+        }
+        if let Some(recipe) = &recipe {
+            let run = at_defaults(recipe, &project.setup(fixed.clone()));
+            run.check_names(&fixed).map_err(|error| project.explain(recipe, error))?;
+            let open = run.answers.iter().any(|answer| answer.question.options.len() > 1);
+            if let Err(error) = run.outcome.and_then(|proposal| proposal.verify())
+                && (!open || matches!(error.problem, Problem::Script(_) | Problem::Setting(_)))
+            {
+                return Err(project.explain(recipe, error));
+            }
+        }
+        Ok(Self { project, recipe, fixed, strategy })
+    }
+
+    /// The space of the region at this position among the project's drafts.
+    pub fn of(&self, position: usize, goal: &Goal) -> Result<Space, Diagnostic> {
+        let mut setup = self.project.setup(self.fixed.clone());
+        let (recipes, region) = match &self.recipe {
+            Some(recipe) => (vec![recipe.clone()], position),
+            None if self.strategy == Kind::Tree => (Vec::new(), position),
+            None => {
+                setup.drafts = vec![setup.drafts.swap_remove(position)];
+                (self.variants(&setup, goal)?, 0)
+            }
+        };
+        let texts = recipes.iter().map(|it| (it.name.clone(), it.text.clone())).collect_vec();
+        if recipes.is_empty() {
+            let moves =
+                Moves { draft: setup.drafts.swap_remove(region), threaded: goal.threads > 1 };
+            let strategy =
+                if self.strategy == Kind::Surrogate { Kind::Tree } else { self.strategy };
+            return Ok(Space { recipes: texts, points: Box::new(moves), strategy });
+        }
+        let points = Box::new(Recipes { recipes, setup, region });
+        Ok(Space { recipes: texts, points, strategy: self.strategy })
+    }
+
+    /// Why the user's recipe fails at its defaults, if it does.
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        let recipe = self.recipe.as_ref()?;
+        let error = recipe.apply(&self.project.setup(self.fixed.clone())).err()?;
+        Some(self.project.explain(recipe, error))
+    }
+
+    fn variants(&self, setup: &Setup, goal: &Goal) -> Result<Vec<Recipe>, Diagnostic> {
+        let variants = model::variants(&setup.drafts[0], &setup.machine, goal);
+        let parsed = variants.map(|variant| Recipe::parse(&variant.name, &variant.recipe));
+        let recipes: Vec<_> = parsed.try_collect()?;
+        if !self.fixed.is_empty() {
+            let answers = recipes.iter().flat_map(|recipe| at_defaults(recipe, setup).answers);
+            let known = answers.map(|answer| answer.question.name).unique().collect_vec();
+            if let Some(name) = self.fixed.keys().find(|name| !known.contains(name)) {
+                let region = &setup.drafts[0].region().name;
+                let message = format!("no variant of `{region}` has a parameter `{name}`");
+                let help = (!known.is_empty()).then(|| format!("they have {}", known.join(", ")));
+                return Err(Diagnostic::error(message).help_if_any(help));
+            }
+        }
+        Ok(recipes)
+    }
+}
+
+fn at_defaults(recipe: &Recipe, setup: &Setup) -> Run {
+    recipe.run(setup, |question: &Question| question.default)
+}

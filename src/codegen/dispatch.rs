@@ -1,0 +1,40 @@
+//! One kernel that picks among several at run time, by the sizes that each was made for.
+
+use itertools::Itertools;
+
+use super::Kernel;
+use super::c::Helpers;
+use super::entry;
+use crate::ir::{Point, Region};
+
+/// Calls the kernel whose sizes are nearest by ratio, or leaves the work to the original if those
+/// sizes have none. The kernels must come from regions that differ only in their names.
+pub fn dispatch(region: &Region, cases: &[(Point, Option<Kernel>)]) -> Kernel {
+    let helpers = Helpers::new(region.site.names.iter());
+    let ratio = helpers.define("ratio", || {
+        "#define @(a, b) ((a) > (b) ? (double)(a) / (b) : (double)(b) / ((a) > 1 ? (a) : 1))".into()
+    });
+    let differs = |at: &usize| !cases.iter().map(|(sizes, _)| sizes.parameters.get(at)).all_equal();
+    let telling = (0..region.parameters.len()).filter(differs).collect_vec();
+    let sizes = region.parameters.iter().map(|parameter| &parameter.name);
+    let arguments = sizes.chain(region.arguments().map(|(_, variable)| &variable.name)).join(", ");
+    let distance = |case: usize| helpers.reserved(&format!("distance_{}", case + 1));
+
+    let (mut distances, mut calls) = (String::new(), String::new());
+    for (case, (sizes, kernel)) in cases.iter().enumerate() {
+        let ratios = telling.iter().map(|at| {
+            format!("{ratio}({}, {})", region.parameters[*at].name, sizes.parameters[at].max(1))
+        });
+        distances += &format!("  const double {} = {};\n", distance(case), ratios.format(" * "));
+        let rivals = (case + 1..cases.len()).map(distance);
+        let nearest = rivals.map(|rival| format!("{} <= {rival}", distance(case))).join(" && ");
+        let test = if nearest.is_empty() { nearest } else { format!("if ({nearest}) ") };
+        let call = kernel.as_ref().map_or("0".into(), |it| format!("{}({arguments})", it.entry));
+        calls += &format!("  {test}return {call};\n");
+    }
+    let name = helpers.reserved(&format!("{}_entry", region.name));
+    let kernels = cases.iter().flat_map(|(_, kernel)| kernel).map(|it| &it.definitions).join("\n");
+    let head = entry::head(&name, region);
+    let definitions = format!("{kernels}\n{}{head} {{\n{distances}{calls}}}\n", helpers.text());
+    Kernel { entry: name, definitions }
+}
