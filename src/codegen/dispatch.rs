@@ -16,8 +16,6 @@ pub fn dispatch(region: &Region, cases: &[(Point, Option<Kernel>)]) -> Kernel {
     });
     let differs = |at: &usize| !cases.iter().map(|(sizes, _)| sizes.parameters.get(at)).all_equal();
     let telling = (0..region.parameters.len()).filter(differs).collect_vec();
-    let sizes = region.parameters.iter().map(|parameter| &parameter.name);
-    let arguments = sizes.chain(region.arguments().map(|(_, variable)| &variable.name)).join(", ");
     let distance = |case: usize| helpers.reserved(&format!("distance_{}", case + 1));
 
     let (mut distances, mut calls) = (String::new(), String::new());
@@ -29,12 +27,13 @@ pub fn dispatch(region: &Region, cases: &[(Point, Option<Kernel>)]) -> Kernel {
         let rivals = (case + 1..cases.len()).map(distance);
         let nearest = rivals.map(|rival| format!("{} <= {rival}", distance(case))).join(" && ");
         let test = if nearest.is_empty() { nearest } else { format!("if ({nearest}) ") };
-        let call = kernel.as_ref().map_or("0".into(), |it| format!("{}({arguments})", it.entry));
+        let call =
+            kernel.as_ref().map_or("0".into(), |it| entry::forward(&it.entry, region, &helpers));
         calls += &format!("  {test}return {call};\n");
     }
     let name = helpers.reserved(&format!("{}_entry", region.name));
     let kernels = cases.iter().flat_map(|(_, kernel)| kernel).map(|it| &it.definitions).join("\n");
-    let head = entry::head(&name, region);
-    let definitions = format!("{kernels}\n{}{head} {{\n{distances}{calls}}}\n", helpers.text());
+    let function = entry::define(&name, region, &helpers, &(distances + calls.as_str()));
+    let definitions = format!("{kernels}\n{}{function}", helpers.text());
     Kernel { entry: name, definitions }
 }

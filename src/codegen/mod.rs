@@ -47,6 +47,11 @@ pub enum Error {
     /// Something has no bound that the code could compute.
     #[error("cannot find the bounds of {0}")]
     Unbounded(String),
+    /// The entry cannot test an array for overlap.
+    #[error(
+        "cannot test that `{0}` overlaps no other array, since which cells the region touches depends on arrays that it writes; declare the arrays `restrict`, as flat arrays and not row pointers"
+    )]
+    MayOverlap(String),
     /// isl gave no answer.
     #[error(transparent)]
     Isl(#[from] isl::Error),

@@ -222,6 +222,11 @@ impl Expr {
         }
     }
 
+    /// `left operator right`, of type `ty`.
+    pub fn binary(operator: BinaryOp, left: Self, right: Self, ty: Type) -> Self {
+        Self { kind: ExprKind::Binary(operator, left.into(), right.into()), ty }
+    }
+
     /// The cell, if this is a load.
     pub fn as_load(&self) -> Option<&Access> {
         match &self.kind {

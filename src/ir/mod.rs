@@ -21,7 +21,7 @@ pub use condition::Condition;
 pub use expr::{Access, BinaryOp, Expr, ExprKind, Subscript, UnaryOp};
 pub use region::{FinalValue, Parameter, Region, Storage, Variable, VariableId};
 pub use schedule::{DataCopy, Layout, Leaf, Loop, Panel, Prefetch, Schedule, Threads, branches};
-pub use site::{MacroUse, Site, Span};
+pub use site::{Exposed, MacroUse, Site, Span};
 pub use spell::{Names, Precedence, Text, unused_name};
 pub use statement::{Action, Reference, Statement};
 pub use types::Type;

@@ -3,27 +3,32 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::VariableId;
+
 /// Byte offsets in the user's file.
 pub type Span = std::ops::Range<usize>;
 
 /// What it takes to put new code in a region's place.
 #[derive(Debug, Clone, Default)]
 pub struct Site {
-    /// The whole lines that are replaced, with the region's pragmas.
+    /// What is replaced: the region and its pragmas, as whole lines where they have theirs alone.
     pub span: Span,
     /// Where a new function can be defined: the start of a line before the enclosing function.
     pub definitions_at: usize,
     /// Declarations from the region that later code uses. They go before the new code.
-    pub declarations: Vec<u8>,
-    /// The user's own text for the nest, as whole lines. It runs when the entry test fails.
+    pub declarations: Vec<Vec<u8>>,
+    /// The user's own text for the nest. It runs when the entry test fails.
     pub original: Vec<u8>,
     /// The macros that the region depends on.
     pub macros: Vec<MacroUse>,
-    /// Constant C expressions that hold while the types are as they were read.
+    /// C expressions that hold while types and extents are as they were read, and the arguments can
+    /// be evaluated. Each may be evaluated only once those before it hold.
     pub type_tests: Vec<String>,
-    /// Lvalues that the region reads as unchanging, and that a pointer could reach: `g->rows`, a
-    /// global `alpha`. No written array may cover one.
-    pub exposed: Vec<String>,
+    /// What the region reads as unchanging, though a pointer could reach it. Nothing that it writes
+    /// may cover one.
+    pub exposed: Vec<Exposed>,
+    /// The variables that no pointer can reach.
+    pub sealed: BTreeSet<VariableId>,
     /// Every identifier and macro name in the translation unit.
     pub names: Arc<BTreeSet<String>>,
     /// A C file of its own that defines [`Site::REFERENCE`]: the nest as the user wrote it, in a
@@ -35,6 +40,15 @@ pub struct Site {
 impl Site {
     /// The name of the function in [`Site::reference`].
     pub const REFERENCE: &str = "tilewright_reference";
+}
+
+/// A value in memory: `g->rows`, a global `alpha`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Exposed {
+    /// Its spelling.
+    pub lvalue: String,
+    /// As [`Variable::distinct`](super::Variable::distinct).
+    pub distinct: bool,
 }
 
 /// Something the preprocessor did in a region, which a build with other flags may do otherwise.

@@ -115,16 +115,19 @@ pub trait Names {
         self.affine(value)
     }
 
+    /// A quotient, rounded down.
+    fn floor(&self, value: &Affine, divisor: i64) -> Text {
+        Text::atom(format!("{}({}, {divisor})", self.helper("floor_div"), self.affine(value)))
+    }
+
     /// An affine value.
     fn affine(&self, value: &Affine) -> Text {
         let terms = value.terms().iter().map(|(term, factor)| {
-            let name = Text::atom(match term {
-                Term::Level(level) => self.level(*level),
-                Term::Parameter(number) => self.parameter(*number),
-                Term::Floor(inner, divisor) => {
-                    format!("{}({}, {divisor})", self.helper("floor_div"), self.affine(inner))
-                }
-            });
+            let name = match term {
+                Term::Level(level) => Text::atom(self.level(*level)),
+                Term::Parameter(number) => Text::atom(self.parameter(*number)),
+                Term::Floor(inner, divisor) => self.floor(inner, *divisor),
+            };
             let times = Text::atom(factor.unsigned_abs().to_string());
             (
                 *factor < 0,

@@ -177,7 +177,10 @@ impl<'a> Tuner<'a> {
             return Inputs::seeded(region, &sizes, workshop);
         };
         let splice = |Code { entry, definitions }| {
-            codegen::splice(&source.text, &[(region, Kernel { entry, definitions })])
+            // The hook changes nothing, so it need not be told what to leave alone.
+            let mut region = Region::clone(region);
+            region.site.exposed.clear();
+            codegen::splice(&source.text, &[(&region, Kernel { entry, definitions })])
         };
         Inputs::captured(region, &program, &source.path, splice, workshop)
     }

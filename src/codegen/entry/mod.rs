@@ -2,12 +2,16 @@
 //! what the nest assumes, finds it memory and calls it.
 
 mod buffers;
+mod footprint;
+mod inspector;
 mod overlap;
+mod slice;
 
 use std::cell::RefCell;
 
 use itertools::Itertools;
 
+pub use self::overlap::watched;
 use super::c::{Helpers, Printer, Scope};
 use super::code::Code;
 use super::program::{Home, Program};
@@ -111,26 +115,58 @@ fn signature(name: &str, declarations: impl Iterator<Item = String>) -> String {
     }
 }
 
-/// The start of an entry function's definition, up to its body.
-pub fn head(name: &str, region: &Region) -> String {
-    let sizes = region.parameters.iter().map(|parameter| format!("long {}", parameter.name));
-    let arguments = region.arguments().map(|(_, variable)| match variable.storage {
-        Storage::Invariant => format!("{} {}", variable.ty.c_name(), variable.name),
-        _ => format!("void *{}", variable.name),
-    });
-    format!("static int {}", signature(name, sizes.chain(arguments)))
+/// The function that the user's code calls in place of `entry`. Where the region has [`watched`]
+/// values, it takes the address and the size of each as well.
+pub fn guarded(entry: &str, region: &Region) -> String {
+    format!("{entry}{}", if watched(region).is_empty() { "" } else { "_guarded" })
+}
+
+fn spots(region: &Region, helpers: &Helpers) -> Vec<String> {
+    (0..watched(region).len()).flat_map(|number| overlap::spot(helpers, number)).collect()
+}
+
+fn call_guarded(entry: &str, region: &Region, spots: &[String]) -> String {
+    let sizes = region.parameters.iter().map(|parameter| &parameter.name);
+    let arguments = region.arguments().map(|(_, variable)| &variable.name);
+    format!("{}({})", guarded(entry, region), sizes.chain(arguments).chain(spots).join(", "))
+}
+
+/// A call that hands everything on from the body of one entry to another.
+pub fn forward(entry: &str, region: &Region, helpers: &Helpers) -> String {
+    call_guarded(entry, region, &spots(region, helpers))
+}
+
+/// Defines `entry` and its [`guarded`] form, which has these lines as its body.
+pub fn define(entry: &str, region: &Region, helpers: &Helpers, body: &str) -> String {
+    let function = |name: &str, spots: &[String], body: &str| {
+        let sizes = region.parameters.iter().map(|parameter| format!("long {}", parameter.name));
+        let arguments = region.arguments().map(|(_, variable)| match variable.storage {
+            Storage::Invariant => format!("{} {}", variable.ty.c_name(), variable.name),
+            _ => format!("void *{}", variable.name),
+        });
+        let spots = spots.iter().map(|name| format!("unsigned long {name}"));
+        let signature = signature(name, sizes.chain(arguments).chain(spots));
+        // A build may leave out the region, and with it the only call.
+        format!("__attribute__((__unused__)) static int {signature} {{\n{body}}}\n")
+    };
+    let spots = spots(region, helpers);
+    let whole = function(&guarded(entry, region), &spots, body);
+    if spots.is_empty() {
+        return whole;
+    }
+    let call = call_guarded(entry, region, &vec!["0".into(); spots.len()]);
+    format!("{whole}\n{}", function(entry, &[], &format!("  return {call};\n")))
 }
 
 fn entry_function(name: &str, nest: &Nest, scope: &Scope) -> Result<String> {
-    let mut printer = Printer::default();
-    let mut outcome = Ok(());
-    printer.block(head(name, scope.program.region), |printer| {
-        outcome = entry_body(printer, nest, scope)
-    });
-    outcome.map(|()| printer.finish())
+    let mut body = Printer::default();
+    let mut inspectors = Ok(String::new());
+    body.indented(|body| inspectors = entry_body(body, nest, scope));
+    Ok(inspectors? + define(name, scope.program.region, scope.helpers, &body.finish()).as_str())
 }
 
-fn entry_body(printer: &mut Printer, nest: &Nest, scope: &Scope) -> Result<()> {
+/// Prints the entry's statements, and gives the further functions that they call.
+fn entry_body(printer: &mut Printer, nest: &Nest, scope: &Scope) -> Result<String> {
     let region = scope.program.region;
     for parameter in &region.parameters {
         printer.line(format!(
@@ -142,7 +178,7 @@ fn entry_body(printer: &mut Printer, nest: &Nest, scope: &Scope) -> Result<()> {
     for test in assumptions(scope.program).conjuncts() {
         printer.line(format!("if ({}) return 0;", scope.condition(&!test.clone())));
     }
-    overlap::test(printer, scope)?;
+    let inspectors = overlap::test(printer, scope)?;
     buffers::around(printer, &nest.variables, scope, |printer| {
         // The nest may spell a type otherwise than the user did: `long` for `long long`.
         const BARRIER: &str = r#"__asm__ __volatile__("" ::: "memory");"#;
@@ -166,7 +202,7 @@ fn entry_body(printer: &mut Printer, nest: &Nest, scope: &Scope) -> Result<()> {
         region.arguments().filter(|(id, _)| !scope.mentions.borrow().variables.contains(id));
     unused.for_each(|(_, variable)| printer.line(format!("(void){};", variable.name)));
     printer.line("return 1;");
-    Ok(())
+    Ok(inspectors)
 }
 
 /// What the nest takes for granted about the parameters.

@@ -29,7 +29,7 @@ use std::path::Path;
 use self::context::{Context, File};
 use self::parse::Program;
 use super::{Error, Refusal, Source};
-use crate::ir::{Region, Site};
+use crate::ir::{Region, Site, unused_name};
 use crate::toolchain::Toolchain;
 
 /// A constant from here on is taken for a size, which another build may change.
@@ -57,7 +57,8 @@ pub fn read(
     }
     let mut taken = HashSet::new();
     for region in regions.iter_mut().flatten() {
-        region.name = spell::numbered(&region.name, |name| taken.insert(name.to_string()));
+        region.name = unused_name(&region.name, |name| taken.contains(name));
+        taken.insert(region.name.clone());
     }
     let defines_main = program.function("main").is_some();
     Ok(Source { path: path.into(), text: unit.text.clone(), regions, defines_main })
@@ -74,6 +75,7 @@ fn region(context: &Context) -> Result<Region, Refusal> {
         macros,
         type_tests: [facts, bindings.tests].concat(),
         exposed: bindings.exposed,
+        sealed: bindings.sealed,
         reference,
         ..site
     };

@@ -7,7 +7,7 @@ use super::lower::{Bindings, View};
 use super::syntax::{Expression, Form, Header, Node, Shape, Statement, Symbol};
 use super::types::{CType, spell_integer};
 use super::{library, spell};
-use crate::ir::{Region, Site, Storage, Type, Variable};
+use crate::ir::{Names, Region, Site, Storage, Type, Variable};
 
 /// As [`Site::reference`]. At the sizes that the source shows, the compiler sees constants, as it
 /// does in the user's file.
@@ -98,9 +98,8 @@ impl Printer<'_> {
         let cell = view.cell.arithmetic().map_or(format!("{name}_cell"), |ty| ty.c_name().into());
         let tables = if let Storage::Rows { rank } = variable.storage { rank - 1 } else { 0 };
         let restrict = if variable.distinct { "__restrict " } else { "" };
-        let extent =
-            |extent| spell::affine(extent, &|number| format!("(long){}", self.parameter(number)));
-        let extents = view.extents.iter().map(|it| format!("[{}]", extent(it))).join("");
+        let sizes = spell::Sizes(|number| self.parameter(number));
+        let extents = view.extents.iter().map(|it| format!("[{}]", sizes.affine(it))).join("");
         format!("{cell} {}(*{restrict}{name}){extents}", "*".repeat(tables))
     }
 

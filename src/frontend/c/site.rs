@@ -34,7 +34,7 @@ pub fn place(context: &Context) -> Result<Site, Refusal> {
     for (statement, names) in context.lasting_declarations() {
         let (declaration, assignments) = take_apart(context, statement, names)?;
         let replaced = unit.span(&statement.tokens);
-        declarations.extend(declaration);
+        declarations.push(declaration);
         original.extend([&unit.text[copied..replaced.start], &assignments].concat());
         copied = replaced.end;
     }
@@ -147,7 +147,7 @@ fn take_apart(
         names.iter().map(|name| text(&name.declarator)).collect_vec().join(&b", "[..]);
     let assignments = names.iter().flat_map(|name| &name.assignment);
     let assignments = assignments.map(|it| [text(&it.tokens), b";".into()].concat());
-    Ok(([&words[..], b" ", &declarators, b";\n"].concat(), assignments.collect_vec().join(&b' ')))
+    Ok(([&words[..], b" ", &declarators, b";"].concat(), assignments.collect_vec().join(&b' ')))
 }
 
 /// The macros and the tests of types that the region and the functions that it calls rely on.

@@ -18,6 +18,8 @@ pub(super) struct Object {
     /// Its name is only a stem so far.
     pub variable: Variable,
     pub view: Option<View>,
+    /// Whether no pointer can reach it.
+    pub is_sealed: bool,
 }
 
 /// One access. In an action it stands as the variable with its number, with computed subscripts.
@@ -49,7 +51,7 @@ struct Route<'e> {
 
 impl Lowering<'_> {
     fn add_object(&mut self, variable: Variable, view: Option<View>) -> usize {
-        self.objects.push(Object { variable, view });
+        self.objects.push(Object { variable, view, is_sealed: false });
         self.objects.len() - 1
     }
 
@@ -253,7 +255,11 @@ impl Lowering<'_> {
             distinct: !is_rows && self.is_distinct(base),
             storage,
         };
+        let is_scalar = variable.storage == Storage::Scalar;
+        let is_sealed = !variable.outlives
+            || is_scalar && symbol.is_some_and(|it| !self.context.is_reachable(it));
         let object = self.add_object(variable, view);
+        self.objects[object].is_sealed = is_sealed;
         self.passed.insert((spelling, ty), object);
         Ok(object)
     }

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::value::{binary, convert};
+use super::value::convert;
 use super::{Bindings, Lowering, Result};
-use crate::frontend::c::spell;
+
 use crate::frontend::final_value::final_values;
 use crate::frontend::requirement::{combine, parameters_in};
 use crate::frontend::shape::delinearise;
 use crate::ir::{
     Access, Affine, BinaryOp, Condition, Expr, ExprKind, FinalValue, Parameter, Region, Schedule,
-    Site, Storage, Subscript, Term, Type, VariableId,
+    Site, Storage, Subscript, Term, Type, VariableId, unused_name,
 };
 
 /// The subscripts of one access.
@@ -216,8 +216,10 @@ impl Lowering<'_> {
                 .filter(|_| variable.storage == Storage::Invariant)?;
             Some(Expr { kind: ExprKind::Index(Affine::parameter(*number)), ty: part.ty })
         };
-        for statement in &mut region.statements {
-            statement.action = statement.action.map(&renumber).rewrite(&as_parameter);
+        for (statement, leaf) in region.statements.iter_mut().zip(&region.schedule.leaves) {
+            // The walk spoke of levels. A counter is its level or minus that, and so the reverse.
+            let in_counters = statement.action.map(&|value| leaf.place(&renumber(value)));
+            statement.action = in_counters.rewrite(&as_parameter);
         }
         let references = region.statements.iter().flat_map(|it| it.action.references());
         let touched = references
@@ -244,6 +246,8 @@ impl Lowering<'_> {
             Condition::all(unsigned.map(|number| Condition::at_most(0, Affine::parameter(number))));
         region.requirement = region.requirement.map(&renumber) & natural;
 
+        bindings.sealed =
+            objects.iter().positions(|at| self.objects[*at].is_sealed).map(VariableId).collect();
         region.variables = objects.iter().map(|at| region.variables[*at].clone()).collect();
         for (variable, at) in region.variables.iter_mut().zip(&objects) {
             if let Storage::Array { extents } | Storage::Local { extents, .. } =
@@ -280,9 +284,10 @@ impl Lowering<'_> {
         for (name, spelling) in parameters.chain(variables.map(|it| (&mut it.name, &it.spelling))) {
             let is_macro = file.unit.macros.contains(name);
             let stem = if is_macro { format!("{name}_") } else { name.clone() };
-            *name = spell::numbered(&stem, |it| {
-                (it == spelling || !file.names.contains(it)) && taken.insert(it.into())
+            *name = unused_name(&stem, |it| {
+                taken.contains(it) || (it != spelling || is_macro) && file.names.contains(it)
             });
+            taken.insert(name.clone());
         }
     }
 }
@@ -308,9 +313,9 @@ fn subscripts(access: Access, settled: &Settled) -> Vec<Subscript> {
             let flat = first.map(|first| {
                 positions.zip(extents).fold(first, |row, (column, extent)| {
                     let extent = Expr { kind: ExprKind::Index(extent.clone()), ty: Type::I64 };
-                    binary(
+                    Expr::binary(
                         BinaryOp::Add,
-                        binary(BinaryOp::Multiply, row, extent, Type::I64),
+                        Expr::binary(BinaryOp::Multiply, row, extent, Type::I64),
                         column,
                         Type::I64,
                     )

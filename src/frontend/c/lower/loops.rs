@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::number::Number;
 use super::value::constant;
 use super::{Lowering, Result};
-use crate::frontend::c::spell;
+
 use crate::frontend::c::syntax::{Expression, Header, Node, Statement, Symbol};
 use crate::frontend::final_value::Exit;
 use crate::frontend::requirement::Reach;
-use crate::ir::{Action, Affine, BinaryOp, Condition, Type};
+use crate::ir::{Action, Affine, BinaryOp, Condition, Type, unused_name};
 
 const MOST_LOOPS: usize = 16;
 
@@ -91,8 +91,10 @@ impl Lowering<'_> {
     }
 
     fn open(&mut self, symbol: &Symbol, value: Affine, is_exact: bool) {
-        let name =
-            spell::numbered(&symbol.name, |name| self.loops.iter().all(|it| it.name != name));
+        let name = unused_name(&symbol.name, |name| {
+            self.loops.iter().any(|it| it.name == name)
+                || name != symbol.name && self.context.file.names.contains(name)
+        });
         self.loops.push(OpenLoop {
             symbol: symbol.id,
             name,

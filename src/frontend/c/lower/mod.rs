@@ -47,7 +47,9 @@ pub struct Bindings {
     /// As [`ir::Site::type_tests`].
     pub tests: Vec<String>,
     /// As [`ir::Site::exposed`].
-    pub exposed: Vec<String>,
+    pub exposed: Vec<ir::Exposed>,
+    /// As [`ir::Site::sealed`].
+    pub sealed: BTreeSet<ir::VariableId>,
 }
 
 /// An array as its declaration has it.

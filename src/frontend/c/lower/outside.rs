@@ -5,7 +5,7 @@ use crate::frontend::c::syntax::{Expression, Form, Role};
 use crate::frontend::c::types::{CType, spell_integer, type_test};
 use crate::frontend::c::{LEAST_SIZE, spell};
 use crate::frontend::requirement::Reach;
-use crate::ir::{Affine, Condition, Parameter, Type};
+use crate::ir::{Affine, Condition, Exposed, Names, Parameter, Type};
 
 use super::number::within_type;
 
@@ -84,8 +84,8 @@ impl Lowering<'_> {
         parameter
     }
 
-    fn spell_size(&self, number: usize) -> String {
-        format!("(long)({})", self.sizes[number].spelling)
+    fn spellings(&self) -> impl Names {
+        spell::Sizes(|number: usize| self.sizes[number].spelling.clone())
     }
 
     /// Sees to it that a path can be evaluated at the region, and means what it does now.
@@ -114,7 +114,9 @@ impl Lowering<'_> {
             && (path.ty.arithmetic().is_none()
                 || path.base_key().is_none_or(|it| !self.written.contains(&it)));
         if is_read && path.as_name().is_none_or(|symbol| self.context.is_reachable(symbol)) {
-            self.bindings.exposed.push(spelling);
+            self.bindings
+                .exposed
+                .push(Exposed { lvalue: spelling, distinct: is_whole_object(path) });
         }
         Ok(())
     }
@@ -128,7 +130,8 @@ impl Lowering<'_> {
         if let Some(runs) =
             self.ask(|_| iterations.project(0)).filter(|runs| *runs != Condition::TRUE)
         {
-            self.test(spell::condition(&runs, &|number| self.spell_size(number)));
+            let runs = format!("({})", self.spellings().condition(&runs));
+            self.test(runs);
         }
         if self.reach.conditional {
             self.test(format!("{pointer} != 0"));
@@ -138,10 +141,7 @@ impl Lowering<'_> {
     /// Whether an array or a scalar from outside is an object of its own, or `restrict`.
     pub(super) fn is_distinct(&mut self, base: &Expression) -> bool {
         let spelling = base.path().unwrap_or_default();
-        let is_own = |path: &&Expression| match &path.form {
-            Form::Member(name) => path.operands[0].ty.keeps_apart(name),
-            _ => true,
-        };
+
         match &base.ty {
             CType::Pointer(_, true)
                 if base.as_name().is_some_and(|it| it.role != Role::Register) =>
@@ -151,7 +151,7 @@ impl Lowering<'_> {
                 true
             }
             CType::Pointer(..) => false,
-            _ if !base.parts().iter().all(is_own) => false,
+            _ if !is_whole_object(base) => false,
             CType::Array(..) => {
                 self.test_row(&spelling, &base.ty);
                 true
@@ -173,7 +173,7 @@ impl Lowering<'_> {
             _ => None,
         };
         if let Some(length) = declared {
-            let spelled = spell::affine(&length, &|number| self.spell_size(number));
+            let spelled = self.spellings().affine(&length);
             self.test(format!("(long)sizeof {row} == ({spelled}) * (long)sizeof {row}[0]"));
             return length;
         }
@@ -212,6 +212,14 @@ impl Lowering<'_> {
         let (number, _) = self.within(everywhere, |it| it.attempt(|it| it.number(length)))?;
         number.single()?.as_affine().filter(|length| length.depth() == 0)
     }
+}
+
+/// Whether a path leads through no pointer and no union.
+fn is_whole_object(path: &Expression) -> bool {
+    path.parts().iter().all(|part| match &part.form {
+        Form::Member(name) => part.operands[0].ty.keeps_apart(name),
+        _ => true,
+    })
 }
 
 /// An identifier that recalls a path: `g_rows` for `g->rows`.

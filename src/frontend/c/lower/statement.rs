@@ -7,7 +7,7 @@ use crate::frontend::c::unit::Tokens;
 use crate::frontend::requirement::Reach;
 use crate::ir::{self, Action, BinaryOp, Condition, Expr, ExprKind, Leaf, Loop, Type, UnaryOp};
 
-use super::value::{binary, convert};
+use super::value::convert;
 
 const MOST_STATEMENTS: usize = 2000;
 
@@ -141,7 +141,7 @@ impl Lowering<'_> {
     fn guarded(&mut self, test: &Expression, statement: &Statement) -> Result<()> {
         let outer = self.guard.take();
         let and_outer = |test: Expr| match outer.clone() {
-            Some(outer) => binary(BinaryOp::And, outer, test, Type::I32),
+            Some(outer) => Expr::binary(BinaryOp::And, outer, test, Type::I32),
             None => test,
         };
         let value = convert(convert(and_outer(self.value(test)?), Type::Bool), Type::I32);

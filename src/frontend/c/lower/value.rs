@@ -18,20 +18,15 @@ pub(super) fn constant(value: i128, ty: Type) -> Expr {
 /// The value, converted to `ty`.
 pub(super) fn convert(value: Expr, ty: Type) -> Expr {
     match &value.kind {
-        _ if value.ty == ty => value,
         ExprKind::Index(small)
             if let Some(small) = small.as_constant()
                 && !ty.is_float() =>
         {
             constant(converted(small.into(), ty), ty)
         }
-        _ => Expr { kind: ExprKind::Cast(value.into()), ty },
+        _ if value.ty == ty => value,
+        _ => value.cast(ty),
     }
-}
-
-/// `left operator right`, of type `ty`.
-pub(super) fn binary(operator: BinaryOp, left: Expr, right: Expr, ty: Type) -> Expr {
-    Expr { kind: ExprKind::Binary(operator, left.into(), right.into()), ty }
 }
 
 impl Lowering<'_> {
@@ -118,14 +113,14 @@ impl Lowering<'_> {
         let first = self.value(left)?;
         if operator.short_circuits() {
             let second = self.chosen(left, operator == BinaryOp::And, right)?;
-            return Ok(binary(operator, first, second, ty));
+            return Ok(Expr::binary(operator, first, second, ty));
         }
         let second = self.value(right)?;
         let types = match operator {
             BinaryOp::ShiftLeft | BinaryOp::ShiftRight => [ty, promoted(second.ty)],
             _ => [common(first.ty, second.ty); 2],
         };
-        Ok(binary(operator, convert(first, types[0]), convert(second, types[1]), ty))
+        Ok(Expr::binary(operator, convert(first, types[0]), convert(second, types[1]), ty))
     }
 
     /// A value that is evaluated only where `test` comes out as `truth`.
