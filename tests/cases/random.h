@@ -6,6 +6,9 @@
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#ifndef LEAST_INTEGER
+#define LEAST_INTEGER -60
+#endif
 #define UNCHECKED __attribute__((no_sanitize("address", "undefined"), unused))
 
 /* An array of exactly `count` cells of a type, so that the sanitizer sees any stray access. */
@@ -16,7 +19,7 @@ UNCHECKED static void *fill(size_t bytes, int floating, size_t count, unsigned s
   char *data = malloc(bytes * count);
   for (size_t at = 0; at < count; at++) {
     seed = seed * 1664525u + 1013904223u;
-    long whole = (long)(seed >> 16) % 200 - 60;
+    long whole = (long)(seed >> 16) % 200 + LEAST_INTEGER;
     if (!floating) memcpy(data + at * bytes, &whole, bytes);
     else if (bytes == sizeof(float)) ((float *)data)[at] = 0.5 + seed / 4294967311.0;
     else ((double *)data)[at] = 0.5 + seed / 4294967311.0;

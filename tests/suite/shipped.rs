@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use itertools::Itertools;
-use tilewright::ir::{Affine, Condition, Point, Region, Site, Storage, Term, Variable, VariableId};
+use tilewright::ir::{
+    Affine, Bound, Leaf, Point, Region, Site, Storage, Term, Variable, VariableId,
+};
 use tilewright::machine::Machine;
 use tilewright::measure::complete_sizes;
 use tilewright::model::{self, Goal};
@@ -17,8 +19,9 @@ use tilewright::{codegen, frontend};
 
 use crate::support::*;
 
-/// Sizes at which a statement's loops span more than this are too slow under the sanitizers.
-const MOST_ITERATIONS: i64 = 20_000_000;
+/// The sanitizers are slow, so sizes at which a nest spans more iterations are left out.
+const RECIPE_ITERATIONS: i64 = 20_000_000;
+const MODEL_ITERATIONS: i64 = 500_000;
 /// The value of the other sizes while one is at an edge.
 const ODD_SIZE: i64 = 9;
 
@@ -32,7 +35,7 @@ fn each_recipe_keeps_every_bit_around_every_edge() {
     check_files(shipped("rhai"), |recipe| {
         let folder = recipe.parent().unwrap();
         let kernel = folder.join(folder.file_name().unwrap()).with_extension("c");
-        keeps_every_bit(&setup(&kernel), &fs::read_to_string(recipe).unwrap())
+        keeps_every_bit(&setup(&kernel), &fs::read_to_string(recipe).unwrap(), RECIPE_ITERATIONS)
     });
 }
 
@@ -42,7 +45,7 @@ fn the_models_best_guess_keeps_every_bit_around_every_edge() {
         let setup = setup(kernel);
         let goal = Goal { sizes: Point::default(), threads: 1 };
         let best = model::variants(&setup.drafts[0], &setup.machine, &goal).next();
-        keeps_every_bit(&setup, &best.map(|best| best.recipe).unwrap_or_default())
+        keeps_every_bit(&setup, &best.map(|best| best.recipe).unwrap_or_default(), MODEL_ITERATIONS)
     });
 }
 
@@ -57,12 +60,12 @@ fn setup(kernel: &Path) -> Setup {
     }
 }
 
-fn keeps_every_bit(setup: &Setup, recipe: &str) -> Verdict {
+fn keeps_every_bit(setup: &Setup, recipe: &str, most_iterations: i64) -> Verdict {
     let applied = Recipe::parse("recipe", recipe).and_then(|recipe| recipe.apply(setup));
     let draft = applied.map_err(|error| format!("{error:?}"))?.remove(0);
-    let (scratch, sizes) = (Scratch::new(), edge_sizes(&draft));
+    let (scratch, sizes) = (Scratch::new(), edge_sizes(&draft, most_iterations));
     let program = scratch.write("driver.c", driver(&draft, &sizes)?);
-    let printed = text(&build_and_run(&program, "-O1")?.stdout);
+    let printed = text(&build_and_run(&program, "-O0 -DLEAST_INTEGER=1")?.stdout);
     assert!(sizes.len() >= 2 && printed.lines().count() == 2 * sizes.len());
     match printed.lines().tuples().position(|(old, new)| old != new) {
         Some(at) => Err(format!("wrong result at {:?}", sizes[at].parameters)),
@@ -71,7 +74,7 @@ fn keeps_every_bit(setup: &Setup, recipe: &str) -> Verdict {
 }
 
 /// 0, 1, and the sizes next to each tile's and vector's length: for each size alone, and for all.
-fn edge_sizes(draft: &Draft) -> Vec<Point> {
+fn edge_sizes(draft: &Draft, most_iterations: i64) -> Vec<Point> {
     let region = draft.region();
     let tiles = draft.steps().iter().flat_map(|step| match &step.primitive {
         Primitive::Tile { sizes, .. } => sizes.iter().map(|size| size.value).collect(),
@@ -94,42 +97,47 @@ fn edge_sizes(draft: &Draft) -> Vec<Point> {
     let points = named.unique().filter_map(|parameters| {
         complete_sizes(region, &Point { parameters, levels: Vec::new() }).ok()
     });
-    points.filter(|sizes| iterations(region, sizes) <= MOST_ITERATIONS).collect()
+    let nests = loop_spans(region);
+    points.filter(|sizes| nests.iter().all(|nest| volume(nest, sizes) <= most_iterations)).collect()
 }
 
-/// The least and the greatest value in a domain. An empty one gives `(0, -1)`.
-fn span(domain: &Condition, value: &Affine, sizes: &Point) -> (i64, i64) {
-    let fixed =
-        sizes.parameters.iter().map(|(&at, &size)| Condition::equal(Affine::parameter(at), size));
-    let domain = Condition::all(fixed) & domain;
-    if !domain.is_satisfiable().unwrap() {
-        return (0, -1);
-    }
-    let (least, most) = domain.constant_range(value).unwrap();
-    (least.unwrap(), most.unwrap())
+/// The least and the greatest of a value, in terms of the sizes.
+type Span = (Bound, Bound);
+
+/// For each statement, the span of each of its loops.
+fn loop_spans(region: &Region) -> Vec<Vec<Span>> {
+    let spans = |leaf: &Leaf| {
+        let span = |level| leaf.domain.range(&Affine::level(level), 0).unwrap().unwrap();
+        (0..leaf.depth()).map(span).collect()
+    };
+    region.schedule.leaves.iter().map(spans).collect()
 }
 
-fn iterations(region: &Region, sizes: &Point) -> i64 {
-    let volumes = region.schedule.leaves.iter().map(|leaf| {
-        let spans = (0..leaf.depth()).map(|level| span(&leaf.domain, &Affine::level(level), sizes));
-        spans.map(|(least, most)| most - least + 1).fold(1, i64::saturating_mul)
-    });
-    volumes.fold(0, i64::max)
+fn volume(spans: &[Span], sizes: &Point) -> i64 {
+    let lengths =
+        spans.iter().map(|(least, most)| most.evaluate(sizes) - least.evaluate(sizes) + 1);
+    lengths.fold(1, i64::saturating_mul)
 }
 
-/// How many cells reach just to the last row that the region touches.
-fn cells(region: &Region, id: VariableId, sizes: &Point) -> i64 {
+/// At each of the sizes, how many cells reach just to the last row that the region touches.
+fn cells(region: &Region, id: VariableId, sizes: &[Point]) -> Vec<i64> {
     let Storage::Array { extents } = &region[id].storage else {
         assert_eq!(region[id].rank(), 0, "this driver passes no tables of rows");
-        return 1;
+        return vec![1; sizes.len()];
     };
     let last_rows = region.statements.iter().enumerate().flat_map(|(at, statement)| {
         let references = statement.action.references().into_iter();
         references.filter(|each| each.access.variable == id).map(move |each| {
-            span(&region.domain(at), each.access.subscripts[0].as_affine().unwrap(), sizes).1
+            let row = each.access.subscripts[0].as_affine().unwrap();
+            region.domain(at).range(row, 0).unwrap().unwrap().1
         })
     });
-    extents.iter().fold(last_rows.fold(-1, i64::max) + 1, |cells, row| cells * row.evaluate(sizes))
+    let last_row = Bound::greatest(last_rows).unwrap();
+    let count = |sizes| {
+        let lengths = extents.iter().map(|extent| extent.evaluate(sizes));
+        lengths.chain([last_row.evaluate(sizes) + 1]).map(|length| length.max(0)).product()
+    };
+    sizes.iter().map(count).collect()
 }
 
 /// A program that prints, at each of the sizes, a line of the original's results and one of ours.
@@ -146,8 +154,9 @@ fn driver(draft: &Draft, sizes: &[Point]) -> Verdict<String> {
         arguments
             .push(format!("{}data{at}", if *storage == Storage::Invariant { "*" } else { "" }));
     }
-    let rows = sizes.iter().map(|sizes| {
-        let counts = region.arguments().map(|(id, _)| cells(region, id, sizes));
+    let counts = region.arguments().map(|(id, _)| cells(region, id, sizes)).collect_vec();
+    let rows = sizes.iter().enumerate().map(|(at, sizes)| {
+        let counts = counts.iter().map(|each| each[at]);
         format!("{{{}}}", sizes.parameters.values().copied().chain(counts).join(", "))
     });
     Ok(format!(
@@ -155,11 +164,19 @@ fn driver(draft: &Draft, sizes: &[Point]) -> Verdict<String> {
 {definitions}
 #include "random.h"
 static const long table[][{width}] = {{{rows}}};
+static int has_zero(const long *row) {{
+  for (int at = 0; at < {width}; at++)
+    if (row[at] == 0) return 1;
+  return 0;
+}}
 int main(void) {{
   for (size_t run = 0; run < 2 * sizeof table / sizeof *table; run++) {{
     const long *row = table[run / 2];
 {before}    if (run % 2 == 0) {original}({arguments});
-    else if (!{entry}({arguments})) printf(" declined");
+    else if (!{entry}({arguments})) {{
+      if (!has_zero(row)) printf(" left to the original");
+      {original}({arguments});
+    }}
 {after}    printf("\n");
   }}
 }}

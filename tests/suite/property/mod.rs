@@ -70,6 +70,7 @@ fn random_recipes_keep_the_results_of_random_regions() {
     if count >= QUICK_RUN {
         let unused = primitive_names().filter(|name| tally.count(&format!("ran {name}")) == 0);
         assert_eq!(unused.collect_vec(), [""; 0], "some primitives were never run");
+        assert!(tally.count("programs compared") as u64 * 10 >= count * 9, "too many were refused");
         assert!(tally.count("real counterexamples") > 0);
         assert!(tally.count("calls left to the original") * 4 < tally.count("calls"));
     }

@@ -8,9 +8,10 @@ use fastrand::Rng;
 use itertools::Itertools;
 use tilewright::codegen::{self, Kernel};
 use tilewright::frontend::{self, Source};
-use tilewright::ir::Region;
+use tilewright::ir::{Point, Region};
 use tilewright::machine::Machine;
-use tilewright::recipe::{Fixed, Question, Recipe, Setup};
+use tilewright::model::{self, Goal, Variant};
+use tilewright::recipe::{self, Fixed, Question, Recipe, Setup};
 use tilewright::toolchain::Toolchain;
 use tilewright::transform::{Draft, Primitive, Settings, Step};
 
@@ -91,6 +92,10 @@ impl<'a> Batch<'a> {
     pub fn explore(&self, tally: &Tally) -> Vec<(Trial, String)> {
         let (mut faults, mut sound, mut kernels) = (Vec::new(), Vec::new(), Vec::new());
         for (at, program) in self.programs.iter().enumerate() {
+            if let Err(refusal) = self.region(at) {
+                tally.add(refusal, 1);
+                continue;
+            }
             let mut trial = Trial { program: program.clone(), steps: Vec::new() };
             match without_panic(|| generate(&grow(self.draft(at)?, &mut trial, tally)?, tally)) {
                 Ok(kernel) => {
@@ -150,6 +155,17 @@ fn without_panic<T>(work: impl FnOnce() -> Verdict<T>) -> Verdict<T> {
 /// After a fault, `trial` holds the steps that led to it.
 fn grow(fresh: Draft, trial: &mut Trial, tally: &Tally) -> Verdict<Draft> {
     let mut rng = Rng::with_seed(!trial.program.seed);
+    if rng.u32(..5) == 0
+        && let Some(draft) = proposed(&fresh, &mut rng)?
+    {
+        trial.steps = draft.steps().to_vec();
+        tally.add("recipes of the model", 1);
+        return if judge(&draft, tally)? {
+            Ok(draft)
+        } else {
+            Err("the model's steps are illegal".into())
+        };
+    }
     let wanted = rng.usize(1..=5);
     let (mut legal, mut draft) = (fresh.clone(), fresh.clone());
     for _ in 0..3 * wanted {
@@ -171,6 +187,25 @@ fn grow(fresh: Draft, trial: &mut Trial, tally: &Tally) -> Verdict<Draft> {
     replays(fresh, &trial.steps).map(|()| legal)
 }
 
+/// One of the model's variants at its defaults, if it has any.
+fn proposed(fresh: &Draft, rng: &mut Rng) -> Verdict<Option<Draft>> {
+    let machine = Machine { vector_bytes: fresh.settings().vector_bytes, ..MACHINE.clone() };
+    let goal = Goal { sizes: Point::default(), threads: rng.usize(1..=2) };
+    let variant = model::variants(fresh, &machine, &goal).take(rng.usize(1..=2)).last();
+    let run = |variant: Variant| {
+        run_at_defaults(fresh.clone(), machine.clone(), &variant.recipe).map_err(|cause| {
+            format!("the model's recipe does not run\n{cause}\n{}", variant.recipe)
+        })
+    };
+    variant.map(run).transpose()
+}
+
+fn run_at_defaults(fresh: Draft, machine: Machine, recipe: &str) -> Result<Draft, recipe::Error> {
+    let setup = Setup { drafts: vec![fresh], machine, fixed: Fixed::new() };
+    let run = Recipe::parse("recipe", recipe)?.run(&setup, |question: &Question| question.default);
+    Ok(run.outcome?.drafts()[0].clone())
+}
+
 /// Whether the draft is accepted, provided that brute force agrees.
 fn judge(draft: &Draft, tally: &Tally) -> Verdict<bool> {
     let verdict = draft.verify().map_err(|illegal| illegal.counterexample);
@@ -188,10 +223,8 @@ fn judge(draft: &Draft, tally: &Tally) -> Verdict<bool> {
 
 /// Checks that the steps, printed and run as a recipe, are the same steps.
 fn replays(fresh: Draft, steps: &[Step]) -> Verdict {
-    let setup = Setup { drafts: vec![fresh], machine: MACHINE.clone(), fixed: Fixed::new() };
-    let recipe = Recipe::parse("replay", &steps.iter().join("\n"));
-    match recipe.and_then(|recipe| recipe.run(&setup, |_: &Question| 0).outcome) {
-        Ok(proposal) if proposal.drafts()[0].steps() == steps => Ok(()),
+    match run_at_defaults(fresh, MACHINE.clone(), &steps.iter().join("\n")) {
+        Ok(draft) if draft.steps() == steps => Ok(()),
         Ok(_) => Err("the printed steps read back as others".into()),
         Err(cause) => Err(format!("the printed steps do not run\n{cause}")),
     }
