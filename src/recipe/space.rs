@@ -86,7 +86,7 @@ fn permutation(Call { session, mut arguments, .. }: Call<'_>) -> Outcome<Dynamic
     let mut orders = items.iter().cloned().permutations(items.len()).collect_vec();
     let options = orders.iter().map(|order| Value::Text(order.iter().join("-"))).collect();
     let taken = pick(&mut session.borrow_mut(), name, options)?;
-    Ok(orders.swap_remove(taken).into_iter().map(Dynamic::from).collect_vec().into())
+    Ok(orders.swap_remove(taken).into_iter().map(Into::<Dynamic>::into).collect_vec().into())
 }
 
 fn one_of(Call { context, session, mut arguments }: Call<'_>) -> Outcome<Dynamic> {

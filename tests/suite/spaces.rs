@@ -128,3 +128,9 @@ fn a_step_that_does_not_fit_can_be_caught() {
     "#;
     assert_eq!(steps(recipe), "unroll(0, \"j\", 2);\n");
 }
+
+#[test]
+fn a_permutation_is_a_list_that_steps_take() {
+    let run = at_last_options(r#"permute(0, permutation("order", ["i", "j"]));"#, &[]);
+    assert_eq!(transcript(run.outcome.unwrap().drafts()), "permute(0, [\"j\", \"i\"]);\n");
+}
