@@ -1,0 +1,86 @@
+//! Our own contenders, from the files that the `tilewright` command writes.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use tilewright::measure::Code;
+use tilewright::toolchain::Toolchain;
+
+use crate::harness::tilewright;
+use crate::kernel::Kernel;
+use crate::race::{Contender, Side};
+
+// How Tilewright is run.
+#[derive(Args)]
+pub struct Ours {
+    /// The compiler for our code
+    #[arg(long, value_name = "COMPILER", default_value = "gcc")]
+    cc: OsString,
+    /// A machine description, in place of this machine's
+    #[arg(long, value_name = "FILE")]
+    machine: Option<PathBuf>,
+    /// Every compiler's flags, and further source files [default: -O3 -march=native]
+    #[arg(last = true)]
+    pub flags: Vec<OsString>,
+}
+
+impl Ours {
+    /// Runs `tune` for this long, or `optimize` if that is no time. What it writes and says is
+    /// kept in a new folder inside `report`.
+    pub fn contender(
+        &self,
+        kernel: &Kernel,
+        budget: Duration,
+        threads: usize,
+        report: &Path,
+    ) -> Result<Contender> {
+        let name = if budget.is_zero() { "optimize" } else { "tune" };
+        let prefix = format!("{}.{name}.", kernel.entry.name);
+        let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(report)?.keep();
+        let output = folder.join("output.c");
+        let mut command = tilewright(name, &kernel.entry.path);
+        if !budget.is_zero() {
+            command.arg(format!("--budget={}ms", budget.as_millis())).arg("--report").arg(&folder);
+        }
+        if let Some(machine) = &self.machine {
+            command.arg("--machine").arg(machine);
+        }
+        command.args(kernel.entry.size_option()).arg(format!("--threads={threads}"));
+        command.arg("--cc").arg(&self.cc).arg("-o").arg(&output).arg("--").args(&self.flags);
+
+        let started = Instant::now();
+        let ended = command.output()?;
+        let tool_seconds = Some(started.elapsed().as_secs_f64());
+        let said = [ended.stderr, ended.stdout].concat();
+        fs::write(folder.join("log"), &said)?;
+        if !ended.status.success() {
+            eprintln!("{}", String::from_utf8_lossy(&said));
+        }
+        // `tune` fails after a wrong variant, and still writes the right winner.
+        let written = fs::read(output).with_context(|| format!("wrote nothing ({})", ended.status));
+        let code = written.and_then(|written| new_code(kernel, &written));
+        let toolchain = Toolchain::new(self.cc.clone(), self.flags.clone());
+        Ok(Contender { name: name.into(), side: Side::Ours, toolchain, code, tool_seconds })
+    }
+}
+
+/// The functions that were added to the kernel's file.
+fn new_code(kernel: &Kernel, written: &[u8]) -> Result<Code> {
+    if written == kernel.text {
+        return Ok(Code::original(&kernel.region));
+    }
+    let site = &kernel.region.site;
+    ensure!(written.starts_with(&kernel.text[..site.definitions_at]), "changed the file's head");
+    let rest = String::from_utf8_lossy(&written[site.definitions_at..]);
+    let resumption = String::from_utf8_lossy(&kernel.text[site.definitions_at..site.span.start]);
+    let (definitions, _) = rest.split_once(&*resumption).context("changed the function's head")?;
+    let before_lists = definitions.rsplit('(');
+    let mut functions = before_lists.filter_map(|text| text.split_whitespace().next_back());
+    let entry = functions.find(|name| name.contains("_entry") && !name.ends_with("_guarded"));
+    let entry = entry.context("wrote no entry function")?;
+    Ok(Code { entry: entry.to_owned(), definitions: definitions.to_owned() })
+}

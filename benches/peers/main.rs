@@ -1,0 +1,110 @@
+//! Times Tilewright's code beside that of gcc, clang, Polly and Pluto. See `docs/benchmarks.md`.
+
+#[path = "../common/harness.rs"]
+mod harness;
+#[path = "../common/kernel.rs"]
+mod kernel;
+#[path = "../common/ours.rs"]
+mod ours;
+#[path = "../common/race.rs"]
+mod race;
+#[path = "../common/suite.rs"]
+mod suite;
+#[path = "../common/table.rs"]
+mod table;
+
+mod peers;
+mod pluto;
+mod setting;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Parser;
+use tilewright::machine::Machine;
+
+use kernel::Kernel;
+use ours::Ours;
+use peers::{Peer, Peers};
+use race::{Finish, Race, best_peer};
+use setting::Setting;
+use suite::Entry;
+use table::{Ratio, Table};
+
+/// Time Tilewright's code beside that of every installed peer
+#[derive(Parser)]
+struct Options {
+    /// Kernel files, or folders of them
+    #[arg(default_value = "recipes")]
+    kernels: Vec<PathBuf>,
+    /// Take only the kernels with these names
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Also run `tune`, for this long on each kernel
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    budget: Option<Duration>,
+    /// How many threads our code, Pluto's and Polly's may use
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
+    /// The most turns that a contender has
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    rounds: usize,
+    /// Where results.csv and our code go
+    #[arg(long, value_name = "FOLDER", default_value = "reports/peers")]
+    report: PathBuf,
+    #[command(flatten)]
+    setting: Setting,
+    #[command(flatten)]
+    peers: Peers,
+    #[command(flatten)]
+    ours: Ours,
+}
+
+fn main() -> Result<()> {
+    let options: Options = harness::options();
+    let entries = suite::select(Entry::find(&options.kernels)?, &options.only)?;
+    let scratch = tempfile::tempdir()?;
+    println!("machine: {}", Machine::detect().name);
+    let (gcc, peers) = options.peers.installed(&options.ours.flags, options.threads)?;
+    let race = Race {
+        baseline: ("gcc", gcc),
+        repeats_baseline: options.peers.are_wanted(),
+        threads: options.threads,
+        rounds: options.rounds,
+        scratch: scratch.path(),
+    };
+    println!();
+    let mut table = options.table(&peers)?;
+    for entry in entries {
+        table.add(entry.name.clone(), options.time(entry, &peers, &race))?;
+    }
+    table.close()
+}
+
+impl Options {
+    /// Our contenders, and the budget of each.
+    fn commands(&self) -> impl Iterator<Item = (&'static str, Duration)> {
+        let tune = self.budget.filter(|budget| !budget.is_zero()).map(|budget| ("tune", budget));
+        [("optimize", Duration::ZERO)].into_iter().chain(tune)
+    }
+
+    fn table(&self, peers: &[Peer]) -> Result<Table> {
+        let theirs = ["gcc"].into_iter().chain(peers.iter().map(|peer| &*peer.name));
+        let names = theirs.chain(self.commands().map(|(name, _)| name)).map(String::from).collect();
+        let ratios = self.commands().flat_map(|(name, _)| {
+            let ratio = |other, to| Ratio { title: format!("{name}/{other}"), of: name.into(), to };
+            [ratio("best", |row| Some(best_peer(row))), ratio("gcc", |row| row.first()?.seconds)]
+        });
+        Table::new(names, ratios.collect(), &self.report)
+    }
+
+    fn time(&self, entry: Entry, peers: &[Peer], race: &Race) -> Result<Vec<Finish>> {
+        let kernel = Kernel::read(self.setting.apply(entry, race.scratch)?, &race.baseline.1)?;
+        let mut contenders = peers::contenders(peers, &kernel);
+        for (_, budget) in self.commands() {
+            contenders.push(self.ours.contender(&kernel, budget, self.threads, &self.report)?);
+        }
+        race.run(&kernel, contenders)
+    }
+}

@@ -1,0 +1,186 @@
+//! Measures Tilewright's own time and memory. See `docs/benchmarks.md`.
+
+#[path = "../common/harness.rs"]
+mod harness;
+#[path = "../common/suite.rs"]
+mod suite;
+
+mod generated;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use itertools::Itertools;
+use serde::Serialize;
+use tilewright::machine::Machine;
+use tilewright::measure::format_seconds;
+use wait4::Wait4;
+
+use harness::tilewright;
+use suite::Entry;
+
+/// A command that takes longer than this many seconds runs once.
+const LONG_RUN: f64 = 1.0;
+/// How much larger the second of two generated inputs is.
+const GROWTH: usize = 10;
+
+/// Measure Tilewright's own time and peak memory
+#[derive(Parser)]
+struct Options {
+    /// Kernel files, or folders of them. The recipes beside a kernel are applied to it
+    #[arg(default_value = "recipes")]
+    kernels: Vec<PathBuf>,
+    /// Take only the kernels with these names
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// The statements in the smaller generated region
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    statements: usize,
+    /// The lines in the smaller generated file
+    #[arg(long, value_name = "N", default_value_t = 2000)]
+    lines: usize,
+    /// The most runs of each command
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Where results.csv goes
+    #[arg(long, value_name = "FOLDER", default_value = "reports/tool")]
+    report: PathBuf,
+}
+
+/// What one command took on one input: a row of the CSV file.
+#[derive(Serialize)]
+struct Cost {
+    command: &'static str,
+    input: String,
+    seconds: f64,
+    peak_megabytes: f64,
+}
+
+/// Runs commands, and records their costs.
+struct Meter {
+    runs: u32,
+    csv: csv::Writer<File>,
+    /// The commands that failed, with what they said.
+    failures: Vec<String>,
+}
+
+fn main() -> Result<()> {
+    let options: Options = harness::options();
+    let entries = suite::select(Entry::find(&options.kernels)?, &options.only)?;
+    let csv = harness::results_in(&options.report)?;
+    let mut meter = Meter { runs: options.runs, csv, failures: Vec::new() };
+    println!("machine: {}\n", Machine::detect().name);
+    over_the_suite(&entries, &mut meter)?;
+    println!();
+    as_inputs_grow(&options, &mut meter)?;
+    ensure!(meter.failures.is_empty(), "the tables lack\n{}", meter.failures.join("\n"));
+    Ok(())
+}
+
+fn over_the_suite(entries: &[Entry], meter: &mut Meter) -> Result<()> {
+    let (mut show, mut optimize, mut apply) = (Vec::new(), Vec::new(), Vec::new());
+    for entry @ Entry { name, path, .. } in entries {
+        show.extend(meter.measure("show", name, path, |command| command)?);
+        optimize.extend(meter.measure("optimize", name, path, |it| it.args(entry.size_option()))?);
+        for recipe in recipes_beside(path)? {
+            let name = format!("{name}/{}", recipe.file_name().unwrap_or_default().display());
+            apply.extend(meter.measure("apply", &name, path, |it| it.arg("--recipe").arg(recipe))?);
+        }
+    }
+    println!("| command | inputs | median time | worst time | median memory | worst memory |");
+    println!("|---|--:|--:|--:|--:|--:|");
+    for costs in [show, optimize, apply].iter().filter(|costs| !costs.is_empty()) {
+        let time = median_and_worst(costs, |cost| cost.seconds, format_seconds);
+        let memory = median_and_worst(costs, |cost| cost.peak_megabytes, format_megabytes);
+        println!("| {} | {} | {time} | {memory} |", costs[0].command, costs.len());
+    }
+    Ok(())
+}
+
+fn as_inputs_grow(options: &Options, meter: &mut Meter) -> Result<()> {
+    println!("| command | input | time | memory | {GROWTH} times the input: time | memory |");
+    println!("|---|---|--:|--:|--:|--:|");
+    let scratch = tempfile::tempdir()?;
+    let path = scratch.path().join("generated.c");
+    let kinds = [
+        ("statements in one nest", options.statements, generated::one_nest as fn(usize) -> String),
+        ("statements in a row of nests", options.statements, generated::row_of_nests),
+        ("lines around a small region", options.lines, generated::long_file),
+    ];
+    for ((what, count, write), command) in kinds.into_iter().cartesian_product(["show", "optimize"])
+    {
+        let mut cells = Vec::new();
+        for count in [count, GROWTH * count] {
+            fs::write(&path, write(count))?;
+            cells.push(
+                match meter.measure(command, &format!("{count} {what}"), &path, |it| it)? {
+                    Some(Cost { seconds, peak_megabytes, .. }) => {
+                        format!(
+                            "{} | {}",
+                            format_seconds(seconds),
+                            format_megabytes(peak_megabytes)
+                        )
+                    }
+                    None => "- | -".into(),
+                },
+            );
+        }
+        println!("| {command} | {count} {what} | {} |", cells.join(" | "));
+    }
+    Ok(())
+}
+
+impl Meter {
+    /// The cost of the median run, unless the command fails.
+    fn measure(
+        &mut self,
+        command: &'static str,
+        input: &str,
+        source: &Path,
+        arguments: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Result<Option<Cost>> {
+        let mut process = tilewright(command, source);
+        arguments(&mut process).stdout(Stdio::null());
+        let mut costs: Vec<Cost> = Vec::new();
+        while costs.len() < self.runs as usize && costs.iter().all(|it| it.seconds < LONG_RUN) {
+            let log = tempfile::NamedTempFile::new()?;
+            let started = Instant::now();
+            let ended = process.stderr(log.reopen()?).spawn()?.wait4()?;
+            let seconds = started.elapsed().as_secs_f64();
+            if !ended.status.success() {
+                self.failures.push(format!("{command} of {input}: {}", fs::read_to_string(log)?));
+                return Ok(None);
+            }
+            let peak_megabytes = ended.rusage.maxrss as f64 / 1e6;
+            costs.push(Cost { command, input: input.into(), seconds, peak_megabytes });
+        }
+        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let median = costs.swap_remove(costs.len() / 2);
+        self.csv.serialize(&median)?;
+        self.csv.flush()?;
+        Ok(Some(median))
+    }
+}
+
+fn recipes_beside(source: &Path) -> Result<Vec<PathBuf>> {
+    let files = fs::read_dir(Path::new(".").join(source).with_file_name(""))?;
+    let paths: Vec<_> = files.map_ok(|file| file.path()).try_collect()?;
+    let is_recipe = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "rhai");
+    Ok(paths.into_iter().filter(is_recipe).sorted().collect())
+}
+
+/// Two cells of a table, of which the second names its input.
+fn median_and_worst(costs: &[Cost], value: fn(&Cost) -> f64, format: fn(f64) -> String) -> String {
+    let sorted = costs.iter().sorted_by(|a, b| value(a).total_cmp(&value(b))).collect_vec();
+    let (median, worst) = (sorted[sorted.len() / 2], sorted[sorted.len() - 1]);
+    format!("{} | {} ({})", format(value(median)), format(value(worst)), worst.input)
+}
+
+fn format_megabytes(megabytes: f64) -> String {
+    format!("{megabytes:.0} MB")
+}
