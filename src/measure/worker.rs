@@ -11,6 +11,7 @@ use std::{fs, io, process, thread};
 
 use libloading::Library;
 use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
@@ -22,7 +23,7 @@ use super::inputs::Layout;
 use super::{Failure, Outcome, Timing};
 
 /// A first run that is shorter than this is only a warm-up.
-const WARM_UP_SECONDS: f64 = 0.05;
+const WARM_UP_SECONDS: f64 = 0.15;
 /// Runs are batched until a sample has taken this long.
 const BATCH: Duration = Duration::from_millis(1);
 
@@ -144,7 +145,8 @@ impl Runner<'_> {
         let difference =
             expected.and_then(|expected| difference(&self.job.layout.written, &results, &expected));
 
-        if first >= WARM_UP_SECONDS || plan.allowance.is_none() {
+        let hopeless = plan.rival.is_some_and(|rival| first > 0.05 + 2.0 * rival);
+        if first >= WARM_UP_SECONDS || hopeless || plan.allowance.is_none() {
             timing.samples.push(first);
         }
         let (started, overhead) = (Instant::now(), clock_overhead());
@@ -167,12 +169,14 @@ impl Runner<'_> {
         black_box(self.flush.iter().step_by(64).fold(0, |sum, byte| sum ^ byte));
         let (sizes, arguments) = (self.job.layout.sizes.as_ptr(), self.image.arguments());
         let call = || {
-            let start = Instant::now();
+            let (on_core, start) = (seconds_on_core(), Instant::now());
             // SAFETY: the image holds every cell that the region touches. Code that strays from
             // them harms only this process, which exists for that reason.
             let ran = unsafe { (self.wrapper)(sizes, arguments.as_ptr()) };
             let seconds = start.elapsed().as_secs_f64();
-            (ran != 0).then_some(seconds)
+            // Time that other programs took from a lone thread is not the kernel's.
+            let at_most = if self.job.pin { seconds_on_core() - on_core } else { seconds };
+            (ran != 0).then_some(seconds.min(at_most))
         };
         let set_running = |since| *self.running_since.lock().expect("no holder panics") = since;
         set_running(Some(Instant::now()));
@@ -184,6 +188,11 @@ impl Runner<'_> {
         set_running(None);
         seconds
     }
+}
+
+fn seconds_on_core() -> f64 {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }
 
 /// What the clock reads when nothing runs between start and end.

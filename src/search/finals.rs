@@ -82,7 +82,7 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
         let history = self.journal.history();
         let allowance = self.limits.budget.as_secs_f64() * FINALS_SHARE;
         // A short run is repeated after a warm-up, and every turn starts a process.
-        let cost = |timing: &Timing| timing.seconds() + (2.0 * timing.seconds()).min(0.05) + 0.04;
+        let cost = |timing: &Timing| timing.seconds() + timing.seconds().min(0.15) + 0.05;
         let round = |field: &[Runner]| field.iter().map(|(_, timing)| cost(timing)).sum::<f64>();
         let close = |timing: &Timing| timing.seconds() <= WITHIN_REACH * history.best_seconds();
         let leaders = ranking.iter().take(MOST_FINALISTS).filter(|(_, timing)| close(timing));
