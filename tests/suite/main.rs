@@ -1,5 +1,6 @@
 //! Every integration test, in one binary because each binary costs link time.
 
+mod bench;
 mod cases;
 mod commands;
 mod layers;
@@ -8,3 +9,4 @@ mod property;
 mod shipped;
 mod spaces;
 mod support;
+mod tune;

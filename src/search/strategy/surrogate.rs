@@ -1,8 +1,8 @@
 //! The default strategy, made for budgets of some dozens of trials.
 //!
 //! It tries each variant at its defaults, which are the cache model's or the author's best guess.
-//! After that each pick draws a variant, the faster the likelier, makes many small changes to that
-//! variant's best points, and takes the one that a forest trained on all timings likes most.
+//! After that each pick draws a variant, the faster the likelier, makes many changes to one of
+//! that variant's best points, and takes the one that a forest trained on all timings likes most.
 
 use std::collections::{HashMap, HashSet};
 
@@ -16,8 +16,14 @@ use crate::search::space::{VARIANT, variant_of};
 
 /// How many changed points the forest judges for each pick.
 const POOL: usize = 150;
-/// How many of a variant's fastest points are changed.
-const PARENTS: usize = 3;
+/// How many of a variant's fastest points may be changed.
+const PARENTS: usize = 20;
+/// What each timed neighbour adds to the cost of such a point.
+const CROWDING: f64 = 0.1;
+/// The share of picks that leap.
+const LEAPS: f64 = 0.25;
+const STEP: Stride = Stride { further: 0.5, nearby: 0.67 };
+const LEAP: Stride = Stride { further: 0.85, nearby: 0.0 };
 /// The forest learns from at most this many of the fastest points.
 const MEMORY: usize = 300;
 /// Costs are logarithms of time over the best time. Beyond this one, how bad no longer matters.
@@ -39,6 +45,15 @@ pub(super) struct Surrogate {
     seen: HashSet<Plan>,
     /// For each parameter and value: how many points had it, and how many of those were invalid.
     uses: HashMap<(String, Value), (f64, f64)>,
+}
+
+/// How far a point is changed.
+#[derive(Clone, Copy)]
+struct Stride {
+    /// The chance that one more answer changes.
+    further: f64,
+    /// The chance that an integer changes to a neighbour, and not to any other option.
+    nearby: f64,
 }
 
 struct Timed {
@@ -119,21 +134,28 @@ impl Surrogate {
         self.timed.iter().filter(move |point| variant_of(&point.answers) == variant)
     }
 
-    /// Unseen points, most of them a change or two away from the variant's best.
+    /// Unseen points around one that is fast, and whose surroundings are little known.
     fn changed_points(&self, variant: usize, random: &mut Rng) -> Vec<Plan> {
-        let mut parents = self.points_of(variant).take(PARENTS).map(|it| &it.answers).collect_vec();
-        if parents.is_empty() {
+        let fastest = self.points_of(variant).take(PARENTS);
+        let scored = fastest.map(|it| (self.cost(it.seconds) + CROWDING * self.crowd(it), it));
+        let parent = match scored.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, point)) => &point.answers,
             // With nowhere to start from, random answers reach every branch of the recipe.
-            if self.openings.len() == 1 {
-                return Vec::new();
-            }
-            parents.push(&self.openings[&variant]);
-        }
-        let changed = (0..POOL).map(|_| {
-            let parent = parents[random.usize(..parents.len()).min(random.usize(..parents.len()))];
-            changed(parent, random)
-        });
+            None if self.openings.len() == 1 => return Vec::new(),
+            None => &self.openings[&variant],
+        };
+        let stride = if random.f64() < LEAPS { LEAP } else { STEP };
+        let changed = (0..POOL).map(|_| changed(parent, stride, random));
         changed.filter(|plan| !self.seen.contains(plan)).unique().collect()
+    }
+
+    /// How many timed points are near this one. Each different answer halves a point's weight.
+    fn crowd(&self, point: &Timed) -> f64 {
+        let weight = |other: &Timed| {
+            let unlike = point.plan.iter().filter(|(name, it)| other.plan.get(*name) != Some(it));
+            0.5f64.powi(unlike.count() as i32)
+        };
+        self.timed.iter().take(MEMORY).map(weight).sum()
     }
 
     fn cost(&self, seconds: f64) -> f64 {
@@ -149,8 +171,8 @@ impl Surrogate {
     }
 }
 
-/// The point with one answer changed, and each further one half as likely as the last.
-fn changed(answers: &[Answer], random: &mut Rng) -> Plan {
+/// The point with at least one answer changed.
+fn changed(answers: &[Answer], stride: Stride, random: &mut Rng) -> Plan {
     let mut plan = plan_of(answers);
     let open =
         answers.iter().filter(|it| it.question.options.len() > 1 && it.question.name != VARIANT);
@@ -158,13 +180,14 @@ fn changed(answers: &[Answer], random: &mut Rng) -> Plan {
     random.shuffle(&mut open);
     for Answer { question, choice } in open {
         let count = question.options.len();
-        let nearby = matches!(question.options[0], Value::Integer(_)) && random.u8(..3) > 0;
+        let nearby =
+            matches!(question.options[0], Value::Integer(_)) && random.f64() < stride.nearby;
         let reach = if nearby { count.div_ceil(6) } else { count };
         let around = choice.saturating_sub(reach)..=(choice + reach).min(count - 1);
         let other = random.usize(*around.start()..*around.end());
         let other = other + usize::from(other >= *choice);
         plan.insert(question.name.clone(), question.options[other].clone());
-        if random.bool() {
+        if random.f64() >= stride.further {
             break;
         }
     }

@@ -1,18 +1,21 @@
-//! Searches of a made-up space, on an executor that reads times off the code.
+//! Searches of a made-up space, with a fake executor.
+
+mod fake;
+mod recorded;
 
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::*;
-use crate::machine::Machine;
-use crate::measure::{Agreement, Code, Failure, Measurement, Outcome, Stop, Timing};
+use crate::measure::{Code, Failure};
 use crate::recipe::{Answer, Chooser, Question, Value};
+use fake::{Fake, setting, taking};
 
-/// Asks `a`, then `b` unless `a` is 0. The code is `a` and `b / 2`; `b` may not be 5.
+/// Asks `a`, then `b` unless `a` is 0. `b` may not be 5. The code is named by the digits `a` and
+/// `b / 2`, and the higher that number, the faster it is.
 struct Grid;
 
 impl Space for Grid {
@@ -27,95 +30,10 @@ impl Space for Grid {
         };
         let a = ask("a", 4);
         let b = if a == 0 { 0 } else { ask("b", 6) };
-        let code = Code { entry: format!("{a}{}", b / 2), definitions: String::new() };
+        let name = 10 * a + b / 2;
+        let code = Code { entry: name.to_string(), definitions: (50 - name).to_string() };
         let candidate = Candidate { recipe: code.entry.clone(), code };
         Visit { answers, found: if b == 5 { Err(Skip::Constraint) } else { Ok(candidate) } }
-    }
-}
-
-/// Code `ab` takes `50 - ab` milliseconds, where nothing else is said.
-#[derive(Default)]
-struct Fake {
-    stop: Stop,
-    baseline: Timing,
-    trial_failures: Vec<(&'static str, Failure)>,
-    wrong_at_odd_sizes: Vec<&'static str>,
-    /// Code whose first timing flatters it.
-    lucky: Option<&'static str>,
-    interrupt_after: Option<usize>,
-    tried: Vec<String>,
-}
-
-fn taking(milliseconds: f64) -> Timing {
-    Timing { samples: vec![milliseconds / 1000.0; 3], ..Timing::default() }
-}
-
-impl Fake {
-    fn new() -> Self {
-        Self { baseline: taking(60.0), ..Self::default() }
-    }
-}
-
-impl Executor for Fake {
-    type Building = String;
-    type Built = String;
-
-    fn stop(&mut self) -> &mut Stop {
-        &mut self.stop
-    }
-
-    fn baseline(&self) -> &Timing {
-        &self.baseline
-    }
-
-    fn start(&mut self, code: &Code) -> Result<String, measure::Error> {
-        Ok(code.entry.clone())
-    }
-
-    fn finish(&mut self, code: String) -> Result<Outcome<String>, measure::Error> {
-        Ok(Ok(code))
-    }
-
-    fn trial(&mut self, code: &String, _: f64) -> Result<Outcome<Measurement>, measure::Error> {
-        if self.interrupt_after == Some(self.tried.len()) {
-            self.stop.interrupted.store(true, Ordering::Relaxed);
-        }
-        self.stop.check()?;
-        self.tried.push(code.clone());
-        if let Some((_, failure)) = self.trial_failures.iter().find(|(it, _)| it == code) {
-            return Ok(Err(failure.clone()));
-        }
-        let timing =
-            if self.lucky == Some(code) { Ok(taking(17.0)) } else { self.time(Some(code), 0.0)? };
-        Ok(timing.map(|timing| Measurement { timing, agreement: Agreement::Exact }))
-    }
-
-    fn time(&mut self, code: Option<&String>, _: f64) -> Result<Outcome<Timing>, measure::Error> {
-        Ok(Ok(code.map_or(self.baseline.clone(), |it| taking(50.0 - it.parse::<f64>().unwrap()))))
-    }
-
-    fn certify(&mut self, code: &String) -> Result<Outcome<Vec<String>>, measure::Error> {
-        let wrong = self.wrong_at_odd_sizes.contains(&code.as_str());
-        Ok(if wrong { Err(Failure::Wrong("at n=1".into())) } else { Ok(vec!["n=1".into()]) })
-    }
-}
-
-fn setting(compiler: &str) -> Setting {
-    let machine = Machine::detect();
-    Setting {
-        source: "grid.c".into(),
-        region: "grid".into(),
-        original: String::new(),
-        digest: 0,
-        sizes: Default::default(),
-        captured: false,
-        compiler: compiler.into(),
-        command: Vec::new(),
-        host: machine.clone(),
-        target: machine,
-        conditions: Default::default(),
-        recipes: Vec::new(),
-        fixed: Default::default(),
     }
 }
 

@@ -1,0 +1,96 @@
+//! An executor that needs no compiler and no clock.
+
+use std::sync::atomic::Ordering;
+
+use crate::machine::Machine;
+use crate::measure::{self, Agreement, Code, Failure, Measurement, Outcome, Stop, Timing};
+use crate::search::{Executor, Setting};
+
+/// Takes the `entry` of code for its name, and the `definitions` for its time in milliseconds.
+#[derive(Default)]
+pub struct Fake {
+    pub stop: Stop,
+    pub baseline: Timing,
+    pub trial_failures: Vec<(&'static str, Failure)>,
+    pub wrong_at_odd_sizes: Vec<&'static str>,
+    /// Code whose first timing flatters it.
+    pub lucky: Option<&'static str>,
+    pub interrupt_after: Option<usize>,
+    pub tried: Vec<String>,
+}
+
+pub fn taking(milliseconds: f64) -> Timing {
+    Timing { samples: vec![milliseconds / 1000.0; 3], ..Timing::default() }
+}
+
+impl Fake {
+    pub fn new() -> Self {
+        Self { baseline: taking(60.0), ..Self::default() }
+    }
+}
+
+impl Executor for Fake {
+    type Building = Code;
+    type Built = Code;
+
+    fn stop(&mut self) -> &mut Stop {
+        &mut self.stop
+    }
+
+    fn baseline(&self) -> &Timing {
+        &self.baseline
+    }
+
+    fn start(&mut self, code: &Code) -> Result<Code, measure::Error> {
+        Ok(code.clone())
+    }
+
+    fn finish(&mut self, code: Code) -> Result<Outcome<Code>, measure::Error> {
+        Ok(Ok(code))
+    }
+
+    fn trial(&mut self, code: &Code, _: f64) -> Result<Outcome<Measurement>, measure::Error> {
+        if self.interrupt_after == Some(self.tried.len()) {
+            self.stop.interrupted.store(true, Ordering::Relaxed);
+        }
+        self.stop.check()?;
+        self.tried.push(code.entry.clone());
+        if let Some((_, failure)) = self.trial_failures.iter().find(|(it, _)| *it == code.entry) {
+            return Ok(Err(failure.clone()));
+        }
+        let timing = if self.lucky == Some(&code.entry) {
+            Ok(taking(17.0))
+        } else {
+            self.time(Some(code), 0.0)?
+        };
+        Ok(timing.map(|timing| Measurement { timing, agreement: Agreement::Exact }))
+    }
+
+    fn time(&mut self, code: Option<&Code>, _: f64) -> Result<Outcome<Timing>, measure::Error> {
+        Ok(Ok(code.map_or(self.baseline.clone(), |it| taking(it.definitions.parse().unwrap()))))
+    }
+
+    fn certify(&mut self, code: &Code) -> Result<Outcome<Vec<String>>, measure::Error> {
+        let wrong = self.wrong_at_odd_sizes.contains(&code.entry.as_str());
+        Ok(if wrong { Err(Failure::Wrong("at n=1".into())) } else { Ok(vec!["n=1".into()]) })
+    }
+}
+
+pub fn setting(compiler: &str) -> Setting {
+    let machine = Machine::detect();
+    Setting {
+        source: "grid.c".into(),
+        region: "grid".into(),
+        original: String::new(),
+        digest: 0,
+        sizes: Default::default(),
+        captured: false,
+        compiler: compiler.into(),
+        command: Vec::new(),
+        host: machine.clone(),
+        target: machine,
+        conditions: Default::default(),
+        recipes: Vec::new(),
+        fixed: Default::default(),
+    }
+}
