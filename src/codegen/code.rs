@@ -9,10 +9,11 @@ pub enum Code {
     /// Declares, by its number, the set of lanes in which the condition holds.
     Mask(usize, Lanes, Condition),
     If(Condition, Vec<Code>),
-    Block(Vec<Code>),
+    Scope(Vec<Code>),
     Loop(Loop),
     Scalar(Action),
     Vector(VectorAction),
+    Transpose(Block),
     Prefetch(Access),
 }
 
@@ -60,4 +61,22 @@ pub struct VectorAction {
     pub may_be_empty: bool,
     /// Whether the target is a register whose other lanes are never used.
     pub may_overwrite: bool,
+}
+
+impl VectorAction {
+    /// The action in all the lanes.
+    pub fn whole(action: Action, lanes: Lanes) -> Self {
+        Self { action, lanes, mask: None, may_be_empty: false, may_overwrite: false }
+    }
+}
+
+/// As many neighbouring cells as there are lanes, in each lane's row. A register holds a column,
+/// and holds nothing of use after a store.
+#[derive(Debug)]
+pub struct Block {
+    /// The first column's cell in the first lane.
+    pub first: Access,
+    pub registers: Vec<VariableId>,
+    pub lanes: Lanes,
+    pub is_store: bool,
 }

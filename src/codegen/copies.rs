@@ -136,15 +136,11 @@ impl<'a> Buffer<'a> {
         let (level, variable, rank) =
             (self.group.copy.level, self.group.copy.variable, self.layout.order.len());
         // A dimension of the array, or `None` for the panel's number.
-        let mut order = self.layout.order.iter().copied().map(Some).collect_vec();
-        let keeps_rows = self.layout.order[rank - 1] == rank - 1;
-        if keeps_rows {
-            order.sort();
-        }
+        let mut order = (0..rank).map(Some).collect_vec();
         if let Some(panel) = self.layout.panel {
-            order.insert(if keeps_rows { panel.dimension } else { 0 }, None);
+            order.insert(panel.dimension, None);
         }
-        let index = |which| {
+let index = |which| {
             order.iter().position(|each| *each == which).map(|at| Affine::level(level + at))
         };
         let cell = (0..rank).filter_map(|dimension| index(Some(dimension))).collect_vec();
@@ -180,11 +176,18 @@ impl<'a> Buffer<'a> {
             which.map_or("panel".to_owned(), |dimension| format!("at{}", dimension + 1))
         };
         let mut loops = order.iter().map(|which| Loop::named(name(which))).collect_vec();
-        let users =
-            self.schedule.leaves[self.group.span.clone()].iter().flat_map(|leaf| &leaf.loops);
-        loops[order.len() - 1].lanes =
-            users.map(|each| each.lanes).max().filter(|_| keeps_rows).unwrap_or(1);
-        // Pieces may overlap, since a cell copied twice is still right.
+        let users = self.schedule.leaves[self.group.span.clone()].iter().flat_map(|leaf| &leaf.loops);
+        let row = self.layout.panel.filter(|panel| panel.dimension == self.layout.order[rank - 1]);
+        let lanes = users.map(|each| each.lanes).max().unwrap_or(1);
+        // A vector that is wider than a panel would always be masked.
+        let lanes = row.map_or(lanes, |panel| lanes.min(panel.width.next_power_of_two()));
+        let level_of = |dimension| order.iter().position(|each| *each == Some(dimension)).expect("every dimension has a loop");
+        loops[level_of(self.layout.order[rank - 1])].lanes = lanes;
+        if self.layout.order[rank - 1] != rank - 1 {
+            // Square blocks, which are transposed in registers. The array is still read along rows.
+            loops[level_of(rank - 1)].jam = lanes.min(16);
+        }
+// Pieces may overlap, since a cell copied twice is still right.
         for piece in Condition::any(footprints).simplified()?.disjuncts() {
             program.add_leaf(
                 side,

@@ -12,6 +12,7 @@ use super::lanes::{Copy, Group, Groups};
 use super::phases::stretches;
 use super::program::{Effect, Home, Program};
 use super::scan::{Body, Item, Loop};
+use super::shuffles::transpose_blocks;
 use super::{Error, Result};
 use crate::ir::{Access, Action, Affine, Bound, Condition, Subscript, VariableId};
 
@@ -69,7 +70,10 @@ impl Jammer<'_, '_> {
         for run in body.items.chunk_by(|a, b| is_task(a) && is_task(b)) {
             match run {
                 [(guard, Item::Loop(each))] => code.extend(self.guarded_loop(guard, each, place)?),
-                tasks => code.extend(self.run(tasks, place)?),
+                tasks => {
+                    let run = self.run(tasks, place)?;
+                    code.extend(transpose_blocks(self.program, run));
+                }
             }
         }
         Ok(code)
@@ -121,7 +125,7 @@ impl Jammer<'_, '_> {
                 };
                 let code = self.body(&each.body, &inner)?;
                 if stretch.unroll > 1 && !each.body.registers.is_empty() {
-                    copies.push(Code::Block(code))
+                    copies.push(Code::Scope(code))
                 } else {
                     copies.extend(code)
                 }

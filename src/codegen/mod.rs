@@ -14,6 +14,7 @@ mod program;
 mod reductions;
 mod registers;
 mod scan;
+mod shuffles;
 mod splice;
 mod temporaries;
 mod window;

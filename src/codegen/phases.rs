@@ -5,7 +5,7 @@
 //! edges on either side run narrow, under tests and masks.
 
 use super::lanes::{End, Group, Groups};
-use super::scan::Loop;
+use super::scan::{Item, Loop};
 use crate::ir::{Affine, Bound, Condition};
 
 /// A stretch of a loop that has code of its own.
@@ -43,9 +43,10 @@ pub fn stretches(each: &Loop, level: usize, around: &Groups) -> (Bound, Vec<Stre
         let before_core = Bound::least([core_first.plus(-1), last.clone()]).expect("there are two");
         stretches.push(stretch(&first, before_core, 1, 1));
     }
-    let (jam, is_vector) = (each.mode.jam, each.mode.lanes > 1);
+    let is_innermost = each.body.items.iter().all(|(_, item)| matches!(item, Item::Task(_)));
+ let (jam, is_vector) = (each.mode.jam, each.mode.lanes > 1);
     stretches.push(full(jam, each.mode.unroll));
-    if !is_vector && jam > 3 {
+    if !is_vector && jam > 3 && !is_innermost {
         // A single row has too few chains to hide the latency of its additions.
         stretches.push(full(2, 1));
     }

@@ -42,6 +42,11 @@ impl Type {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
+    /// Whether compilers have vectors of it.
+    pub fn has_vectors(self) -> bool {
+        !matches!(self, Self::Bool | Self::LongDouble)
+    }
+
     /// The unsigned type as wide as a signed one. Other types stay.
     pub fn unsigned(self) -> Self {
         match self {

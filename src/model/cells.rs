@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::plan::Plan;
-use crate::ir::{Access, Leaf, Names, Subscript};
+use crate::ir::{Access, Affine, Leaf, Names, Subscript};
 
 /// One distinct reference of a leaf.
 #[derive(Clone)]
@@ -13,7 +13,9 @@ pub struct Cell<'a> {
     /// In terms of the leaf's levels and in the layout of any copy. A temporary has a subscript for
     /// each loop that it is private to.
     pub access: Access,
-    pub reads: bool,
+    /// The counters, in terms of the leaf's levels, for which a temporary starts afresh.
+ pub private: Vec<Affine>,
+ pub reads: bool,
     pub writes: bool,
     /// Whether it is a scalar that the order so far lets stay one.
     pub is_register: bool,
@@ -30,8 +32,8 @@ impl Plan<'_> {
                 reads: uses.iter().any(|each| !each.writes),
                 writes: uses.iter().any(|each| each.writes),
                 bytes: self.region()[access.variable].ty.bytes(),
-                written_as,
-                access,
+                private: self.draft.dependences().lifetime_at(leaf.statement, access.variable).map_or(Vec::new(), |lifetime| leaf.counters[..lifetime.depth].to_vec()),
+ written_as, access,
                 is_register,
             }
         };
@@ -83,6 +85,11 @@ impl Plan<'_> {
 }
 
 impl Cell<'_> {
+    /// Whether iterations of the loop use other cells, or other lives of a temporary.
+    pub fn moves_with(&self, level: usize) -> bool {
+        self.access.uses(level) || self.private.iter().any(|counter| counter.uses(level))
+    }
+
     /// The one dimension, as written, that moves with `level`.
     pub fn dimension_along(&self, leaf: &Leaf, level: usize) -> Option<usize> {
         let cell = self.written_as.cell()?;

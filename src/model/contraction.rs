@@ -31,7 +31,7 @@ impl Roles {
         let (target, operands) = split_target(&cells)?;
         let trips = plan.context.trips.of(leaf);
         let (kept, sums): (Vec<_>, Vec<_>) =
-            (top..leaf.depth()).partition(|&level| target.access.uses(level));
+            (top..leaf.depth()).partition(|&level| target.moves_with(level));
         if sums.iter().map(|&level| trips[level]).product::<f64>() < 4.0 {
             return None;
         }

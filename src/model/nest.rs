@@ -86,11 +86,12 @@ fn extract<'a>(plan: &Plan<'a>, part: Part, heavy: usize, may_block: bool) -> Op
         );
     }
     // The statements that start and finish a scalar sum stay with it, so that it needs no buffer.
-    let mates = plan
+    let is_scalar_sum = cells.iter().any(|cell| cell.writes && cell.written_as.subscripts.is_empty());
+ let mates = plan
         .leaves(part)
         .iter()
         .filter(is_in_temporary)
-        .filter(|other| other.depth() < leaf.depth());
+        .filter(|other| other.depth() < leaf.depth() && is_scalar_sum);
     let with_mates = mates.map(|mate| mate.number).chain([heavy]).collect_vec();
     [with_mates, vec![heavy]].into_iter().dedup().find_map(|members| {
         let mut apart = plan.clone();

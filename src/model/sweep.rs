@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::cost::cycles;
+use super::cost::price;
 use super::innermost::{self, innermost_loops};
 use super::nest::plan_nest;
 use super::plan::{Part, Plan, at_level, fixed, product, statements};
@@ -24,6 +24,8 @@ enum Treatment {
     SkewAndJam,
     /// Its iterations are the lanes.
     Vectorize,
+    /// The same, with square blocks of what would have to be gathered transposed in registers.
+    Shuffle,
     /// The same, on transposed copies of what would have to be gathered.
     Transpose,
 }
@@ -47,22 +49,22 @@ pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
         let depth = ordered.leaf(heavy).depth();
         for level in (part.top..depth - 1).rev().take(3) {
             let treatments =
-                [Treatment::Jam, Treatment::SkewAndJam, Treatment::Vectorize, Treatment::Transpose];
+                [Treatment::Jam, Treatment::SkewAndJam, Treatment::Vectorize, Treatment::Shuffle, Treatment::Transpose];
             shapes.extend(treatments.into_iter().filter_map(|treatment| {
                 let base = if treatment == Treatment::Jam { &with_vectors } else { &ordered };
                 let each = JAM_FACTORS
                     .into_iter()
                     .filter_map(|factor| treat(base, part, (heavy, level), treatment, factor));
-                each.map(|plan| (cycles(&plan, part), plan)).min_by(|a, b| a.0.total_cmp(&b.0))
+                each.map(|plan| (price(&plan, part), plan)).min_by(|a, b| a.0.total_cmp(&b.0))
             }));
         }
-        shapes.push((cycles(&with_vectors, part), with_vectors));
+        shapes.push((price(&with_vectors, part), with_vectors));
     }
     shapes.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut legal =
         shapes.into_iter().filter_map(|(cost, plan)| Some((cost, plan.if_legal(part)?)));
     let Some((least, best)) = legal.next() else { return apart.unwrap_or(before) };
-    if let Some(apart) = apart.filter(|apart| cycles(apart, part) <= least) {
+    if let Some(apart) = apart.filter(|apart| price(apart, part) <= least) {
         return apart;
     }
     let others = legal
@@ -108,7 +110,7 @@ fn treat<'a>(
 ) -> Option<Plan<'a>> {
     let (leaf, members) = (base.leaf(heavy), base.numbers(base.around(heavy, level)));
     let name = leaf.loops[level].name.as_str();
-    let is_vector = matches!(treatment, Treatment::Vectorize | Treatment::Transpose);
+    let is_vector = !matches!(treatment, Treatment::Jam | Treatment::SkewAndJam);
     if !is_vector && factor == 1 {
         return None;
     }
@@ -130,7 +132,8 @@ fn treat<'a>(
         }
         Treatment::SkewAndJam => return None,
         Treatment::Transpose => transpose(&mut plan, base, (heavy, level), &factor)?,
-        Treatment::Jam | Treatment::Vectorize => {}
+        Treatment::Shuffle => jam_along_rows(&mut plan, base, base.around(heavy, level))?,
+Treatment::Jam | Treatment::Vectorize => {}
     }
     if is_vector {
         plan.step(&members, Primitive::Vectorize { target: name.into(), lanes: None })?;
@@ -154,6 +157,21 @@ fn is_recurrence(plan: &Plan, number: usize) -> bool {
     let written =
         cells.iter().filter(|cell| cell.writes).map(|cell| cell.access.variable).collect_vec();
     cells.iter().any(|cell| !cell.writes && written.contains(&cell.access.variable))
+}
+
+/// Jams, by the number of lanes, each innermost loop that walks along the rows that `nest` picks.
+fn jam_along_rows(plan: &mut Plan, base: &Plan, nest: Part) -> Option<()> {
+    let lanes = natural_lanes(base.region(), base.leaves(nest), base.context.machine.vector_bytes);
+    let walks_rows = |&(number, level): &(usize, usize)| {
+        let mut cells = base.leaves(base.around(number, level)).iter().flat_map(|leaf| base.cells(leaf));
+        cells.any(|cell| cell.access.stride(nest.top).is_none() && cell.access.stride(level).is_some_and(|stride| stride.abs() == 1))
+    };
+    let loops = innermost_loops(base, nest.from(nest.top + 1)).into_iter().filter(walks_rows).collect_vec();
+    for &(number, level) in &loops {
+        let target = base.leaf(number).loops[level].name.as_str().into();
+        plan.step(&[number], Primitive::UnrollAndJam { target, factor: fixed(lanes) })?;
+    }
+    (!loops.is_empty()).then_some(())
 }
 
 /// Cuts the loop into strips, and copies each strip of the arrays in which it picks the row.

@@ -129,10 +129,11 @@ impl Edit<'_> {
         let (visitor, owner) = (&self.schedule.leaves[guest], &self.schedule.leaves[host]);
         let shared = self.schedule.shared(host, guest).min(host_level);
         let ends = owner.domain.range(&Affine::level(host_level), shared)?.map(|(first, last)| {
-            let (end, outwards) = if guest < host { (first, -1) } else { (last, 1) };
+            // Bounds such as `k < j` make the iteration after the last the natural place.
+let (end, offsets) = if guest < host { (first, [0, -1]) } else { (last, [1, 0]) };
             end.values()
                 .into_iter()
-                .flat_map(|value| [value.clone(), value.clone() + outwards])
+                .flat_map(|value| offsets.map(|offset| value.clone() + offset))
                 .collect_vec()
         });
         let candidates =

@@ -3,6 +3,8 @@
 
 use std::cell::RefCell;
 
+use itertools::Itertools;
+
 use crate::ir::{Type, unused_name};
 
 /// The helpers that have been asked for so far, each after those it needs.
@@ -85,9 +87,35 @@ impl Helpers {
     pub fn reverse(&self, ty: Type, count: usize) -> String {
         let vector = self.vector(ty, count);
         self.define(&format!("reverse_{}", shape(ty, count)), || {
-            let lanes =
-                (0..count).rev().map(|lane| format!("$all[{lane}]")).collect::<Vec<_>>().join(", ");
+            let lanes = (0..count).rev().map(|lane| format!("$all[{lane}]")).join(", ");
             format!("#define @(a) __extension__({{ {vector} $all = (a); ({vector}){{{lanes}}}; }})")
+        })
+    }
+
+    /// `(v0, v1, ...)`: exchanges rows and columns in as many vectors as each has lanes.
+    pub fn transpose(&self, ty: Type, count: usize) -> String {
+        let (vector, indices) = (self.vector(ty, count), self.vector(ty.same_size_signed(), count));
+        let shuffle = self.define("shuffle", || {
+            "#if defined(__clang__) || __GNUC__ >= 12\n\
+             #define @(indices, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n#else\n\
+             #define @(indices, a, b, ...) __builtin_shuffle(a, b, (indices){__VA_ARGS__})\n#endif"
+                .to_owned()
+        });
+        // Each stage swaps the off-diagonal quarters of ever larger squares.
+        let stages = (0..count.ilog2()).map(|stage| 1 << stage).flat_map(|gap: usize| {
+            let lanes = |offset: usize| (0..count).map(|lane| (lane & !gap) + offset + if lane & gap == 0 { 0 } else { count }).join(", ");
+            let swap = self.define(&format!("swap{gap}_{}", shape(ty, count)), || {
+                let [low, high] = [0, gap].map(|offset| format!("{shuffle}({indices}, $a, $b, {})", lanes(offset)));
+                format!("#define @(a, b) do {{ \\\n  {vector} $a = a, $b = b; \\\n  a = {low}; \\\n  b = {high}; \\\n  }} while (0)")
+            });
+            (0..count).filter(move |row| row & gap == 0).map(move |row| format!("{swap}(v{row}, v{});", row + gap))
+        });
+        let swaps = stages.chunks(2).into_iter().map(|mut pair| pair.join(" ")).join(" \\\n  ");
+        self.define(&format!("transpose_{}", shape(ty, count)), || {
+            format!(
+                "#define @({}) do {{ \\\n  {swaps} \\\n  }} while (0)",
+                (0..count).map(|row| format!("v{row}")).join(", ")
+            )
         })
     }
 
@@ -97,9 +125,7 @@ impl Helpers {
         let bits = self.vector(ty, count);
         self.define(&format!("spread_{}", shape(ty, count)), || {
             let element = ty.c_name();
-            let lanes = |each: &dyn Fn(usize) -> String| {
-                (0..count).map(each).collect::<Vec<_>>().join(", ")
-            };
+            let lanes = |each: &dyn Fn(usize) -> String| (0..count).map(each).join(", ");
             if count < 8 * ty.bytes() {
                 format!(
                     "#define @(mask) (({bits})((({element})(mask) & ({bits}){{{}}}) != 0))",

@@ -1,6 +1,7 @@
 //! Prints loops, tests and statements.
 
 use super::names::Scope;
+use super::transpose;
 use super::vector::{self, mask_name};
 use crate::codegen::code::{Code, Loop, Phase};
 use crate::codegen::program::Home;
@@ -53,10 +54,11 @@ impl Printer {
                     .block(format!("if ({})", scope.condition(test)), |printer| {
                         printer.code(body, scope)
                     }),
-                Code::Block(body) => self.block("", |printer| printer.code(body, scope)),
+                Code::Scope(body) => self.block("", |printer| printer.code(body, scope)),
                 Code::Loop(each) => self.each_phase(each, scope),
                 Code::Scalar(action) => self.action(action, scope),
                 Code::Vector(action) => vector::print(self, action, scope),
+                Code::Transpose(block) => transpose::print(self, block, scope),
                 Code::Prefetch(access) => {
                     self.line(format!("__builtin_prefetch({});", scope.address(access)))
                 }
@@ -169,7 +171,7 @@ fn declaration(register: VariableId, scope: &Scope) -> String {
     let symbol = &scope.program[register];
     let (name, element) = (&symbol.name, symbol.ty.c_name());
     match symbol.home {
-        Home::Register { lanes: lanes @ 2.. } if vector::has_vectors(symbol.ty) => {
+        Home::Register { lanes: lanes @ 2.. } if symbol.ty.has_vectors() => {
             format!("{} {name} = {{0}};", scope.helpers.vector(symbol.ty, lanes))
         }
         Home::Register { lanes: lanes @ 2.. } => format!("{element} {name}[{lanes}] = {{0}};"),

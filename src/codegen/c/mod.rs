@@ -3,6 +3,7 @@
 mod helpers;
 mod loops;
 mod names;
+mod transpose;
 mod vector;
 
 pub use helpers::Helpers;

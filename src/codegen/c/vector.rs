@@ -12,10 +12,6 @@ use crate::ir::{
     UnaryOp,
 };
 
-pub fn has_vectors(ty: Type) -> bool {
-    !matches!(ty, Type::Bool | Type::LongDouble)
-}
-
 pub fn mask_name(number: usize, scope: &Scope) -> String {
     scope.helpers.reserved(&format!("mask{number}"))
 }
@@ -101,7 +97,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn assignment(&self, vector: &VectorAction) -> Option<String> {
         let (target, value) =
-            vector.action.as_assignment().filter(|(_, value)| has_vectors(value.ty))?;
+            vector.action.as_assignment().filter(|(_, value)| value.ty.has_vectors())?;
         let (helpers, ty, count) = (self.scope.helpers, value.ty, self.lanes.count);
         if self.is_register(target) {
             let (name, value) = (self.scope.access(target), self.vector(value));
@@ -211,7 +207,7 @@ impl Writer<'_> {
     fn whole(&self, expr: &Expr) -> Option<Text> {
         let (helpers, ty, count) = (self.scope.helpers, expr.ty, self.lanes.count);
         if expr.as_load().is_none()
-            && !expr.operands().iter().all(|operand| has_vectors(operand.ty))
+            && !expr.operands().iter().all(|operand| operand.ty.has_vectors())
         {
             return None;
         }
@@ -304,8 +300,8 @@ impl Writer<'_> {
             ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, ..)
             | ExprKind::Unary(UnaryOp::Negate, _) => !expr.ty.is_signed() || self.varies(expr),
             ExprKind::Cast(operand) => {
-                has_vectors(expr.ty)
-                    && has_vectors(operand.ty)
+                expr.ty.has_vectors()
+                    && operand.ty.has_vectors()
                     && (expr.ty.is_float() || !operand.ty.is_float())
             }
             ExprKind::Call(name, _) => name.starts_with("fabs"),
@@ -318,7 +314,9 @@ impl Writer<'_> {
     fn truth(&self, test: &Expr, like: Type) -> Option<Text> {
         let compared = |left: &Expr, operator, right: Text| {
             let own = left.ty.same_size_signed();
-            let bits = has_vectors(left.ty)
+            let bits = left
+                .ty
+                .has_vectors()
                 .then(|| self.vector(left).binary(operator, &right).cast(&self.ty(own)))?;
             Some(self.converted(bits, own, like.same_size_signed()))
         };
@@ -327,7 +325,7 @@ impl Writer<'_> {
                 Some(self.truth(operand, like)?.prefixed("~"))
             }
             ExprKind::Binary(operator, left, right)
-                if operator.compares() && has_vectors(right.ty) =>
+                if operator.compares() && right.ty.has_vectors() =>
             {
                 compared(left, *operator, self.operand(right))
             }

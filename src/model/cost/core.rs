@@ -16,7 +16,7 @@ const OPERATIONS_PER_CYCLE: f64 = 2.0;
 const FORWARDING_CYCLES: f64 = 6.0;
 const LOOP_START_CYCLES: f64 = 6.0;
 /// To move one cell into a transposed copy, or out of it.
-const TRANSPOSE_CYCLES: f64 = 1.2;
+const TRANSPOSE_CYCLES: f64 = 0.6;
 
 /// What one iteration of a loop body asks of the core.
 #[derive(Default)]
@@ -133,9 +133,13 @@ fn add_statement(
         })
     };
     let stays = |cell: &Cell| repeated.is_some_and(|level| !cell.access.uses(level));
+    let is_shuffled = |cell: &Cell| {
+        let along = repeated.filter(|&level| leaf.loops[level].jam as f64 >= lanes && lanes > 1.0);
+        !is_in_row(cell) && along.and_then(|level| cell.access.stride(level)).is_some_and(|stride| stride.abs() == 1)
+    };
     let is_vector = action.as_assignment().is_some()
         && cells.iter().filter(|cell| cell.writes).all(|cell| {
-            is_in_row(cell) || (stays(cell) && vector.is_some_and(|level| cell.access.uses(level)))
+            is_in_row(cell) || is_shuffled(cell) || (stays(cell) && vector.is_some_and(|level| cell.access.uses(level)))
         });
     let passes = if is_vector { 1.0 } else { lanes };
 
@@ -170,12 +174,13 @@ fn add_statement(
                     (true, _) => 0.0,
                     (false, false) => 1.0,
                     // Most vectors straddle two cache lines.
-                    (false, true) if is_vector && is_in_row(cell) => 1.6,
+                    (false, true) if is_vector && (is_in_row(cell) || is_shuffled(cell)) => 1.6,
                     (false, true) => lanes,
                 };
                 *if writes { &mut demand.stores } else { &mut demand.loads } += slots;
-                demand.operations +=
-                    if is_vector && slots == lanes && varies { lanes } else { 0.0 };
+                if is_vector && varies && !is_held && !is_in_row(cell) {
+ demand.operations += if is_shuffled(cell) { 0.6 * lanes.log2() } else { lanes };
+}
             }
         }
     }
@@ -237,17 +242,11 @@ fn recurrence(plan: &Plan, span: Range<usize>, at: usize, level: usize) -> f64 {
                 .into_iter()
                 .filter_map(|value| latency(value, cell.written_as))
                 .fold(1.0, f64::max);
-            let chained = leaf
-                .loops
-                .iter()
-                .enumerate()
-                .filter(|(at, _)| !cell.access.uses(*at))
-                .map(|(_, each)| each.width() as f64);
+            let chained = leaf.loops[..level].iter().enumerate().filter(|(at, _)| !cell.access.uses(*at));
+            let links = chained.map(|(_, each)| each.width() as f64).product::<f64>() * leaf.loops[level].width() as f64;
             let through_memory = !cell.is_register && cell.access.uses(level);
-            longest = longest.max(
-                path * chained.product::<f64>()
-                    + if through_memory { FORWARDING_CYCLES } else { 0.0 },
-            );
+            longest = longest.max(path * links + if through_memory { FORWARDING_CYCLES } else { 0.0 });
+
         }
     }
     longest

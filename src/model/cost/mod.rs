@@ -9,6 +9,7 @@ mod memory;
 pub use memory::footprint;
 
 use super::plan::{Part, Plan};
+use crate::ir::Leaf;
 
 /// Cycles for one run of the part's loops, with the loops outside it held still.
 pub fn cycles(plan: &Plan, part: Part) -> f64 {
@@ -20,4 +21,22 @@ pub fn cycles(plan: &Plan, part: Part) -> f64 {
         computing.max(waiting) + 0.3 * computing.min(waiting)
     });
     each.sum()
+}
+
+/// The share of a region's time that one more copy of a statement has to save. Without it, code for
+/// a diagonal block would take longer to compile than all the rest.
+const PRICE_OF_A_COPY: f64 = 0.0004;
+
+/// [`cycles`], and a charge for the length of the code.
+pub fn price(plan: &Plan, part: Part) -> f64 {
+    let trips = plan.context.trips;
+    let region: f64 = plan.schedule().leaves.iter().map(|leaf| trips.instances(leaf) / 8.0).sum();
+    let runs: f64 = trips.of(plan.heaviest(part))[..part.top].iter().product();
+    let copies = |leaf: &Leaf| {
+        // A bound that moves within a group repeats the body for the edge.
+        let is_ragged = |level: usize| leaf.domain.conjuncts().iter().any(|bound| bound.uses(level) && bound.depth() > level + 1);
+        let each = leaf.loops.iter().enumerate().filter(|(_, each)| each.width() > 1);
+        each.map(|(level, each)| (each.jam + 1) as f64 * if is_ragged(level) { 3.0 } else { 1.0 }).product::<f64>()
+    };
+    cycles(plan, part) + PRICE_OF_A_COPY * region / runs.max(1.0) * plan.leaves(part).iter().map(copies).sum::<f64>()
 }

@@ -1,0 +1,30 @@
+//! Prints the move of a square block between rows in memory and columns in registers.
+
+use itertools::Itertools;
+
+use super::loops::Printer;
+use super::names::Scope;
+use crate::codegen::code::Block;
+use crate::ir::Names;
+
+pub fn print(printer: &mut Printer, block: &Block, scope: &Scope) {
+    let (ty, count) = (scope.program[block.first.variable].ty, block.lanes.count);
+    let vector = scope.helpers.vector(ty, count);
+    let registers = block.registers.iter().map(|&register| scope.variable(register)).collect_vec();
+    let row = |lane: usize| {
+        scope.access(&block.first.map(&|value| block.lanes.moved(value, &(lane as i64).into())))
+    };
+    let turn = format!("{}({});", scope.helpers.transpose(ty, count), registers.join(", "));
+    if block.is_store {
+        printer.line(&turn);
+    }
+    for (lane, register) in registers.iter().enumerate() {
+        printer.line(match block.is_store {
+            true => format!("*({vector} *)&{} = {register};", row(lane)),
+            false => format!("{register} = *(const {vector} *)&{};", row(lane)),
+        });
+    }
+    if !block.is_store {
+        printer.line(&turn);
+    }
+}
