@@ -22,6 +22,9 @@ pub enum Code {
 pub struct Loop {
     pub name: String,
     pub first: Bound,
+    /// A cell of the first iteration. A long loop starts early by enough lanes to put it on a vector's
+    /// boundary.
+    pub align: Option<(Access, Lanes)>,
     pub threads: Option<Threads>,
     pub phases: Vec<Phase>,
 }

@@ -140,7 +140,7 @@ impl<'a> Buffer<'a> {
         if let Some(panel) = self.layout.panel {
             order.insert(panel.dimension, None);
         }
-let index = |which| {
+        let index = |which| {
             order.iter().position(|each| *each == which).map(|at| Affine::level(level + at))
         };
         let cell = (0..rank).filter_map(|dimension| index(Some(dimension))).collect_vec();
@@ -176,18 +176,24 @@ let index = |which| {
             which.map_or("panel".to_owned(), |dimension| format!("at{}", dimension + 1))
         };
         let mut loops = order.iter().map(|which| Loop::named(name(which))).collect_vec();
-        let users = self.schedule.leaves[self.group.span.clone()].iter().flat_map(|leaf| &leaf.loops);
+        let users =
+            self.schedule.leaves[self.group.span.clone()].iter().flat_map(|leaf| &leaf.loops);
         let row = self.layout.panel.filter(|panel| panel.dimension == self.layout.order[rank - 1]);
         let lanes = users.map(|each| each.lanes).max().unwrap_or(1);
         // A vector that is wider than a panel would always be masked.
         let lanes = row.map_or(lanes, |panel| lanes.min(panel.width.next_power_of_two()));
-        let level_of = |dimension| order.iter().position(|each| *each == Some(dimension)).expect("every dimension has a loop");
+        let level_of = |dimension| {
+            order
+                .iter()
+                .position(|each| *each == Some(dimension))
+                .expect("every dimension has a loop")
+        };
         loops[level_of(self.layout.order[rank - 1])].lanes = lanes;
         if self.layout.order[rank - 1] != rank - 1 {
             // Square blocks, which are transposed in registers. The array is still read along rows.
             loops[level_of(rank - 1)].jam = lanes.min(16);
         }
-// Pieces may overlap, since a cell copied twice is still right.
+        // Pieces may overlap, since a cell copied twice is still right.
         for piece in Condition::any(footprints).simplified()?.disjuncts() {
             program.add_leaf(
                 side,

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
+use super::alignment;
 use super::code::{self, Code, Lanes, Phase, VectorAction};
 use super::lanes::{Copy, Group, Groups};
 use super::phases::stretches;
@@ -103,7 +104,11 @@ impl Jammer<'_, '_> {
         let variable = Bound::from(Affine::level(level));
         let pending =
             each.first.at_most(&variable) & variable.at_most(&each.last) & varying & &place.pending;
-        let (first, stretches) = stretches(each, level, &place.groups);
+        let lanes = Lanes { level, step: each.step, count: each.mode.lanes };
+        let anchor = alignment::anchor(self.program, each, lanes);
+        let early = if anchor.is_some() { lanes.count as i64 - 1 } else { 0 };
+        let align = anchor.map(|cell| (cell.map(&|value| place.groups.first(value)), lanes));
+        let (first, stretches) = stretches(each, level, &place.groups, early);
         let mut phases = Vec::new();
         for stretch in stretches {
             let facts = stretch.facts & uniform.convex_part() & &place.facts;
@@ -139,8 +144,13 @@ impl Jammer<'_, '_> {
             let step = stretch.group.extent() * stretch.unroll as i64;
             phases.push(Phase { last: stretch.last, step, body: masks.chain(copies).collect() });
         }
-        let each =
-            code::Loop { name: each.mode.name.clone(), first, threads: each.mode.threads, phases };
+        let each = code::Loop {
+            name: each.mode.name.clone(),
+            first,
+            align,
+            threads: each.mode.threads,
+            phases,
+        };
         Ok(if each.phases.is_empty() {
             Vec::new()
         } else {

@@ -1,5 +1,6 @@
 //! From a legal schedule to source code.
 
+mod alignment;
 mod c;
 mod code;
 mod copies;

@@ -19,8 +19,8 @@ pub struct Stretch {
     pub facts: Condition,
 }
 
-/// The variable's first value, and the stretches in order.
-pub fn stretches(each: &Loop, level: usize, around: &Groups) -> (Bound, Vec<Stretch>) {
+/// The variable's first value, and the stretches in order. It may start up to `early` values before.
+pub fn stretches(each: &Loop, level: usize, around: &Groups, early: i64) -> (Bound, Vec<Stretch>) {
     let (core_first, core_last) = core(each, level);
     let (core_first, core_last) =
         (around.extreme(&core_first, End::High), around.extreme(&core_last, End::Low));
@@ -39,12 +39,12 @@ pub fn stretches(each: &Loop, level: usize, around: &Groups) -> (Bound, Vec<Stre
     };
 
     let mut stretches = Vec::new();
-    if core_first != first {
+    if core_first != first || early > 0 {
         let before_core = Bound::least([core_first.plus(-1), last.clone()]).expect("there are two");
-        stretches.push(stretch(&first, before_core, 1, 1));
+        stretches.push(stretch(&first.plus(-early), before_core, 1, 1));
     }
     let is_innermost = each.body.items.iter().all(|(_, item)| matches!(item, Item::Task(_)));
- let (jam, is_vector) = (each.mode.jam, each.mode.lanes > 1);
+    let (jam, is_vector) = (each.mode.jam, each.mode.lanes > 1);
     stretches.push(full(jam, each.mode.unroll));
     if !is_vector && jam > 3 && !is_innermost {
         // A single row has too few chains to hide the latency of its additions.

@@ -72,7 +72,12 @@ fn is_undisturbed(
         .filter(|(_, each)| each.access.variable == cell.variable)
         .collect_vec();
     let users = same_array.iter().filter(|(_, each)| each.access == cell).collect_vec();
-    if users.iter().any(|(_, each)| !each.certain) {
+    let is_sure = |leaf: &Leaf, writes: bool| {
+        users.iter().any(|(other, each)| {
+            other.number == leaf.number && each.certain && (each.writes || !writes)
+        })
+    };
+    if users.iter().any(|(leaf, each)| !is_sure(leaf, each.writes)) {
         return Ok(false);
     }
     let is_written = users.iter().any(|(_, each)| each.writes);

@@ -35,7 +35,9 @@ pub fn transpose_blocks(program: &mut Program, mut run: Vec<Code>) -> Vec<Code> 
             || elsewhere.clone().all(|other| is_other_strip(other.access, &start, lanes));
         let columns = Columns::of(&own);
         if is_apart
-            && own.iter().all(|(_, each)| each.certain)
+            && own
+                .iter()
+                .all(|(column, _)| own.iter().any(|(other, each)| other == column && each.certain))
             && columns.has_block(lanes.count)
             && program[start.variable].ty.has_vectors()
         {

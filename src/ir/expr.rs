@@ -235,6 +235,19 @@ impl Expr {
         }
     }
 
+    /// If this picks the lesser or the greater of two values: whether the lesser, and the values.
+    pub fn as_extreme(&self) -> Option<(bool, &Self, &Self)> {
+        use BinaryOp::*;
+        let ExprKind::Select(test, then, otherwise) = &self.kind else { return None };
+        let ExprKind::Binary(operator @ (Less | LessEqual | Greater | GreaterEqual), left, right) =
+            &test.kind
+        else {
+            return None;
+        };
+        let picks = (left, right) == (then, otherwise) || (left, right) == (otherwise, then);
+        picks.then_some((matches!(operator, Less | LessEqual) == (left == then), left, right))
+    }
+
     /// The expressions directly inside, computed subscripts included.
     pub fn operands(&self) -> Vec<&Self> {
         match &self.kind {

@@ -117,8 +117,11 @@ fn feeding_loops(plan: &Plan, part: Part, reader: &Leaf, sum: usize) -> Vec<Stri
                 .iter()
                 .filter(|cell| cell.writes && cell.access.variable == read.access.variable)
             {
-                let moving = (part.top..writer.depth())
-                    .filter(|&level| write.dimension_along(writer, level) == Some(dimension));
+                let moving = (part.top..writer.depth()).filter(|&level| {
+                    write.written_as.subscripts[dimension]
+                        .as_affine()
+                        .is_some_and(|at| writer.place(at).uses(level))
+                });
                 found.extend(moving.map(|level| &writer.loops[level].name));
             }
         }

@@ -14,8 +14,8 @@ pub struct Cell<'a> {
     /// each loop that it is private to.
     pub access: Access,
     /// The counters, in terms of the leaf's levels, for which a temporary starts afresh.
- pub private: Vec<Affine>,
- pub reads: bool,
+    pub private: Vec<Affine>,
+    pub reads: bool,
     pub writes: bool,
     /// Whether it is a scalar that the order so far lets stay one.
     pub is_register: bool,
@@ -32,8 +32,13 @@ impl Plan<'_> {
                 reads: uses.iter().any(|each| !each.writes),
                 writes: uses.iter().any(|each| each.writes),
                 bytes: self.region()[access.variable].ty.bytes(),
-                private: self.draft.dependences().lifetime_at(leaf.statement, access.variable).map_or(Vec::new(), |lifetime| leaf.counters[..lifetime.depth].to_vec()),
- written_as, access,
+                private: self
+                    .draft
+                    .dependences()
+                    .lifetime_at(leaf.statement, access.variable)
+                    .map_or(Vec::new(), |lifetime| leaf.counters[..lifetime.depth].to_vec()),
+                written_as,
+                access,
                 is_register,
             }
         };

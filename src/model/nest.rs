@@ -86,8 +86,9 @@ fn extract<'a>(plan: &Plan<'a>, part: Part, heavy: usize, may_block: bool) -> Op
         );
     }
     // The statements that start and finish a scalar sum stay with it, so that it needs no buffer.
-    let is_scalar_sum = cells.iter().any(|cell| cell.writes && cell.written_as.subscripts.is_empty());
- let mates = plan
+    let is_scalar_sum =
+        cells.iter().any(|cell| cell.writes && cell.written_as.subscripts.is_empty());
+    let mates = plan
         .leaves(part)
         .iter()
         .filter(is_in_temporary)

@@ -48,8 +48,13 @@ pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
         let with_vectors = innermost::vectorize(ordered.clone(), part);
         let depth = ordered.leaf(heavy).depth();
         for level in (part.top..depth - 1).rev().take(3) {
-            let treatments =
-                [Treatment::Jam, Treatment::SkewAndJam, Treatment::Vectorize, Treatment::Shuffle, Treatment::Transpose];
+            let treatments = [
+                Treatment::Jam,
+                Treatment::SkewAndJam,
+                Treatment::Vectorize,
+                Treatment::Shuffle,
+                Treatment::Transpose,
+            ];
             shapes.extend(treatments.into_iter().filter_map(|treatment| {
                 let base = if treatment == Treatment::Jam { &with_vectors } else { &ordered };
                 let each = JAM_FACTORS
@@ -133,7 +138,7 @@ fn treat<'a>(
         Treatment::SkewAndJam => return None,
         Treatment::Transpose => transpose(&mut plan, base, (heavy, level), &factor)?,
         Treatment::Shuffle => jam_along_rows(&mut plan, base, base.around(heavy, level))?,
-Treatment::Jam | Treatment::Vectorize => {}
+        Treatment::Jam | Treatment::Vectorize => {}
     }
     if is_vector {
         plan.step(&members, Primitive::Vectorize { target: name.into(), lanes: None })?;
@@ -163,10 +168,15 @@ fn is_recurrence(plan: &Plan, number: usize) -> bool {
 fn jam_along_rows(plan: &mut Plan, base: &Plan, nest: Part) -> Option<()> {
     let lanes = natural_lanes(base.region(), base.leaves(nest), base.context.machine.vector_bytes);
     let walks_rows = |&(number, level): &(usize, usize)| {
-        let mut cells = base.leaves(base.around(number, level)).iter().flat_map(|leaf| base.cells(leaf));
-        cells.any(|cell| cell.access.stride(nest.top).is_none() && cell.access.stride(level).is_some_and(|stride| stride.abs() == 1))
+        let mut cells =
+            base.leaves(base.around(number, level)).iter().flat_map(|leaf| base.cells(leaf));
+        cells.any(|cell| {
+            cell.access.stride(nest.top).is_none()
+                && cell.access.stride(level).is_some_and(|stride| stride.abs() == 1)
+        })
     };
-    let loops = innermost_loops(base, nest.from(nest.top + 1)).into_iter().filter(walks_rows).collect_vec();
+    let loops =
+        innermost_loops(base, nest.from(nest.top + 1)).into_iter().filter(walks_rows).collect_vec();
     for &(number, level) in &loops {
         let target = base.leaf(number).loops[level].name.as_str().into();
         plan.step(&[number], Primitive::UnrollAndJam { target, factor: fixed(lanes) })?;

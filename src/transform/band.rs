@@ -130,7 +130,7 @@ impl Edit<'_> {
         let shared = self.schedule.shared(host, guest).min(host_level);
         let ends = owner.domain.range(&Affine::level(host_level), shared)?.map(|(first, last)| {
             // Bounds such as `k < j` make the iteration after the last the natural place.
-let (end, offsets) = if guest < host { (first, [0, -1]) } else { (last, [1, 0]) };
+            let (end, offsets) = if guest < host { (first, [0, -1]) } else { (last, [1, 0]) };
             end.values()
                 .into_iter()
                 .flat_map(|value| offsets.map(|offset| value.clone() + offset))

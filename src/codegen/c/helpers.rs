@@ -79,7 +79,23 @@ impl Helpers {
     pub fn select(&self, ty: Type, count: usize) -> String {
         let (vector, bits) = (self.vector(ty, count), self.vector(ty.same_size_signed(), count));
         self.define(&format!("select_{}", shape(ty, count)), || {
-            format!("#define @(test, a, b) __extension__({{ \\\n  {bits} $test = (test); \\\n  ({vector})(($test & ({bits})(a)) | (~$test & ({bits})(b))); }})")
+            format!("#define @(test, a, b) __extension__({{ \\\n  {bits} $else = ({bits})(b); \\\n  ({vector})($else ^ ((test) & (({bits})(a) ^ $else))); }})")
+
+        })
+    }
+
+    /// `(a, b)`: the lesser or the greater `int` in each lane. gcc does not see that in a select.
+    pub fn extreme(&self, is_least: bool, count: usize) -> String {
+        let (vector, select) = (self.vector(Type::I32, count), self.select(Type::I32, count));
+        let (name, relation) = if is_least { ("min", '<') } else { ("max", '>') };
+        self.define(&format!("{name}_{}", shape(Type::I32, count)), || {
+            let portable = format!("#define @(a, b) __extension__({{ {vector} $a = (a), $b = (b); {select}($a {relation} $b, $a, $b); }})");
+            let (feature, call) = match count {
+                16 => ("__AVX512F__", format!("512_mask(a, b, ({vector}){{0}}, 0xffff)")),
+                8 => ("__AVX2__", "256(a, b)".to_owned()),
+                _ => return portable,
+            };
+            format!("#if defined({feature}) && !defined(__clang__)\n#define @(a, b) (({vector})__builtin_ia32_p{name}sd{call})\n#else\n{portable}\n#endif")
         })
     }
 

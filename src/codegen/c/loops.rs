@@ -3,6 +3,7 @@
 use super::names::Scope;
 use super::transpose;
 use super::vector::{self, mask_name};
+use crate::codegen::alignment::LEAST_VECTORS;
 use crate::codegen::code::{Code, Loop, Phase};
 use crate::codegen::program::Home;
 use crate::ir::{Action, Bound, Names, Precedence, Threads, VariableId, unused_name};
@@ -89,11 +90,18 @@ impl Printer {
         let mut scope = outer.clone();
         scope.levels.push(name.clone());
         let start = format!("long {name} = {}", scope.bound(&each.first));
-        if let [only] = &each.phases[..] {
+        if let ([only], None) = (&each.phases[..], &each.align) {
             return self.phase(&start, only, each.threads, &scope);
         }
         self.block("", |printer| {
             printer.line(format!("{start};"));
+            if let Some(((cell, lanes), last)) = each.align.as_ref().zip(each.phases.last()) {
+                let (bytes, count) = (scope.program[cell.variable].ty.bytes(), lanes.count);
+                let early =
+                    format!("(long)((unsigned long)({}) / {bytes} % {count})", scope.address(cell));
+                let longest = scope.bound(&last.last.plus(-LEAST_VECTORS * count as i64));
+                printer.line(format!("if ({name} <= {longest}) {name} -= {early};"));
+            }
             for phase in &each.phases {
                 if each.threads.is_none() {
                     printer.phase("", phase, None, &scope);

@@ -243,6 +243,16 @@ impl Writer<'_> {
             }
             ExprKind::Unary(operator, operand) => self.vector(operand).prefixed(operator.symbol()),
             ExprKind::Binary(operator, left, right) => self.binary(expr, *operator, left, right)?,
+            ExprKind::Select(..)
+                if let (Type::I32, Some((is_least, a, b))) = (ty, expr.as_extreme()) =>
+            {
+                Text::atom(format!(
+                    "{}({}, {})",
+                    helpers.extreme(is_least, count),
+                    self.vector(a),
+                    self.vector(b)
+                ))
+            }
             ExprKind::Select(test, then, otherwise)
                 if self.is_harmless(then) && self.is_harmless(otherwise) =>
             {

@@ -135,11 +135,16 @@ fn add_statement(
     let stays = |cell: &Cell| repeated.is_some_and(|level| !cell.access.uses(level));
     let is_shuffled = |cell: &Cell| {
         let along = repeated.filter(|&level| leaf.loops[level].jam as f64 >= lanes && lanes > 1.0);
-        !is_in_row(cell) && along.and_then(|level| cell.access.stride(level)).is_some_and(|stride| stride.abs() == 1)
+        !is_in_row(cell)
+            && along
+                .and_then(|level| cell.access.stride(level))
+                .is_some_and(|stride| stride.abs() == 1)
     };
     let is_vector = action.as_assignment().is_some()
         && cells.iter().filter(|cell| cell.writes).all(|cell| {
-            is_in_row(cell) || is_shuffled(cell) || (stays(cell) && vector.is_some_and(|level| cell.access.uses(level)))
+            is_in_row(cell)
+                || is_shuffled(cell)
+                || (stays(cell) && vector.is_some_and(|level| cell.access.uses(level)))
         });
     let passes = if is_vector { 1.0 } else { lanes };
 
@@ -179,8 +184,8 @@ fn add_statement(
                 };
                 *if writes { &mut demand.stores } else { &mut demand.loads } += slots;
                 if is_vector && varies && !is_held && !is_in_row(cell) {
- demand.operations += if is_shuffled(cell) { 0.6 * lanes.log2() } else { lanes };
-}
+                    demand.operations += if is_shuffled(cell) { 0.6 * lanes.log2() } else { lanes };
+                }
             }
         }
     }
@@ -242,11 +247,13 @@ fn recurrence(plan: &Plan, span: Range<usize>, at: usize, level: usize) -> f64 {
                 .into_iter()
                 .filter_map(|value| latency(value, cell.written_as))
                 .fold(1.0, f64::max);
-            let chained = leaf.loops[..level].iter().enumerate().filter(|(at, _)| !cell.access.uses(*at));
-            let links = chained.map(|(_, each)| each.width() as f64).product::<f64>() * leaf.loops[level].width() as f64;
+            let chained =
+                leaf.loops[..level].iter().enumerate().filter(|(at, _)| !cell.access.uses(*at));
+            let links = chained.map(|(_, each)| each.width() as f64).product::<f64>()
+                * leaf.loops[level].width() as f64;
             let through_memory = !cell.is_register && cell.access.uses(level);
-            longest = longest.max(path * links + if through_memory { FORWARDING_CYCLES } else { 0.0 });
-
+            longest =
+                longest.max(path * links + if through_memory { FORWARDING_CYCLES } else { 0.0 });
         }
     }
     longest

@@ -13,6 +13,8 @@ const BYTES_PER_CYCLE: [f64; 3] = [40.0, 16.0, 8.0];
 const USABLE: f64 = 0.75;
 /// A stream runs this far before the prefetcher has caught up with it.
 const STREAM_START_BYTES: f64 = 256.0;
+/// How many rows of one array the prefetcher follows at once.
+const MOST_STREAMS: f64 = 16.0;
 
 /// What some loops touch of one array.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +46,7 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
             .checked_sub(1)
             .map(|outer| footprint(plan, plan.schedule().span_of(span.start, outer), outer));
         let capacity = USABLE * cache.bytes as f64;
-        let start = if nth == 0 { 0.0 } else { STREAM_START_BYTES };
+        let start = if nth == 0 { STREAM_START_BYTES / 8.0 } else { STREAM_START_BYTES };
         let bytes = if outer.is_some_and(|outer| outer <= capacity) {
             0.0
         } else {
@@ -111,12 +113,33 @@ fn extent(plan: &Plan, leaf: &Leaf, cell: &Cell, all: &[Cell], level: usize) -> 
     let mut lengths = cell.access.subscripts.iter().enumerate().map(length);
     let row = lengths.next_back().unwrap_or(1.0) * cell.bytes as f64;
     let (rows, line) = (lengths.product::<f64>(), plan.context.machine.cache(0).line_bytes as f64);
+    let bytes = rows * (row / line).ceil() * line;
     let is_copied = leaf.copies.iter().any(|copy| copy.redirects(cell.written_as));
-    Extent {
-        bytes: rows * (row / line).ceil() * line,
-        stretches: if is_copied { 1.0 } else { rows },
-        is_written: cell.writes,
+    let stretches = if is_copied {
+        1.0
+    } else {
+        bytes / stretch(plan, leaf, cell, level).clamp(line, bytes.max(line))
+    };
+    Extent { bytes, stretches, is_written: cell.writes }
+}
+
+/// How many bytes the leaf reads along a row before it has been through more rows than the
+/// prefetcher can follow.
+fn stretch(plan: &Plan, leaf: &Leaf, cell: &Cell, level: usize) -> f64 {
+    let trips = plan.context.trips.of(leaf);
+    let grouped = leaf.loops.iter().enumerate().map(|(at, each)| (at, each.width() as f64));
+    let stepped = (level..leaf.depth())
+        .rev()
+        .map(|at| (at, (trips[at] / leaf.loops[at].width() as f64).max(1.0)));
+    let (mut bytes, mut streams) = (cell.bytes as f64, 1.0);
+    for (at, count) in grouped.chain(stepped).filter(|&(at, _)| cell.access.uses(at)) {
+        match cell.access.stride(at) {
+            Some(_) if streams <= MOST_STREAMS => bytes *= count,
+            Some(_) => break,
+            None => streams *= count,
+        }
     }
+    bytes
 }
 
 /// How many tiles of the loop at `point` are run by the tile loops from `level` on.

@@ -29,14 +29,21 @@ const PRICE_OF_A_COPY: f64 = 0.0004;
 
 /// [`cycles`], and a charge for the length of the code.
 pub fn price(plan: &Plan, part: Part) -> f64 {
-    let trips = plan.context.trips;
+    let (trips, cycles) = (plan.context.trips, cycles(plan, part));
     let region: f64 = plan.schedule().leaves.iter().map(|leaf| trips.instances(leaf) / 8.0).sum();
     let runs: f64 = trips.of(plan.heaviest(part))[..part.top].iter().product();
     let copies = |leaf: &Leaf| {
         // A bound that moves within a group repeats the body for the edge.
-        let is_ragged = |level: usize| leaf.domain.conjuncts().iter().any(|bound| bound.uses(level) && bound.depth() > level + 1);
+        let is_ragged = |level: usize| {
+            leaf.domain
+                .conjuncts()
+                .iter()
+                .any(|bound| bound.uses(level) && bound.depth() > level + 1)
+        };
         let each = leaf.loops.iter().enumerate().filter(|(_, each)| each.width() > 1);
-        each.map(|(level, each)| (each.jam + 1) as f64 * if is_ragged(level) { 3.0 } else { 1.0 }).product::<f64>()
+        each.map(|(level, each)| (each.jam + 1) as f64 * if is_ragged(level) { 3.0 } else { 1.0 })
+            .product::<f64>()
     };
-    cycles(plan, part) + PRICE_OF_A_COPY * region / runs.max(1.0) * plan.leaves(part).iter().map(copies).sum::<f64>()
+    let each_copy = PRICE_OF_A_COPY * (region / runs.max(1.0)).max(4.0 * cycles);
+    cycles + each_copy * plan.leaves(part).iter().map(copies).sum::<f64>()
 }
