@@ -25,19 +25,10 @@ impl<'a> Reduction<'a> {
                 operator @ (Add | Subtract | Multiply | BitAnd | BitOr | BitXor),
                 left,
                 right,
-            ) => (*operator, left, right),
-            ExprKind::Select(test, then, otherwise) => match &test.kind {
-                ExprKind::Binary(
-                    operator @ (Less | LessEqual | Greater | GreaterEqual),
-                    left,
-                    right,
-                ) if (left, right) == (then, otherwise) || (left, right) == (otherwise, then) => {
-                    let is_minimum = matches!(operator, Less | LessEqual) == (left == then);
-                    (if is_minimum { Less } else { Greater }, left, right)
-                }
-                _ => return None,
-            },
-            _ => return None,
+            ) => (*operator, &**left, &**right),
+            _ => value.as_extreme().map(|(is_least, left, right)| {
+                (if is_least { Less } else { Greater }, left, right)
+            })?,
         };
         let is_target = |part: &Expr| part.as_load() == Some(target);
         let operand = if is_target(left) {

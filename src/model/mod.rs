@@ -47,7 +47,7 @@ pub fn variants<'a>(
     machine: &'a Machine,
     goal: &'a Goal,
 ) -> impl Iterator<Item = Variant> + 'a {
-    let first = Style { packing: Packing::ByModel, time_tiles: true, prefetch: false, rank: 0 };
+    let first = Style::FIRST;
     let styles = [
         ("first-choice", first),
         ("second-choice", Style { packing: Packing::PanelInL1, rank: 1, ..first }),
@@ -68,4 +68,27 @@ pub fn variants<'a>(
         })
     });
     planned.unique_by(|(schedule, _)| schedule.clone()).map(|(_, variant)| variant)
+}
+
+/// What the cost model expects of one run of a draft, on one thread.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Prediction {
+    /// Core cycles.
+    pub cycles: f64,
+    /// Lines missed in each of the machine's caches, starting cold.
+    pub misses: Vec<f64>,
+    /// Roughly how often each leaf runs.
+    pub instances: Vec<f64>,
+}
+
+/// Estimates without running anything.
+pub fn predict(draft: &Draft, machine: &Machine, goal: &Goal) -> Prediction {
+    let trips = trips::Trips::new(goal.sizes.clone());
+    let context = Context { machine, trips: &trips, threads: 1, style: Style::FIRST };
+    let plan = Plan::new(draft.clone(), &context);
+    Prediction {
+        cycles: cost::cycles(&plan, plan.whole()),
+        misses: cost::misses(&plan),
+        instances: draft.schedule().leaves.iter().map(|leaf| trips.instances(leaf)).collect(),
+    }
 }

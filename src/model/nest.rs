@@ -14,7 +14,7 @@ const MOST_NESTS: usize = 40;
 const MOST_STATEMENTS: usize = 64;
 
 pub fn plan_region(mut plan: Plan) -> Plan {
-    let whole = plan.part(0..plan.schedule().leaves.len(), 0);
+    let whole = plan.whole();
     let work = |anchor: &usize| {
         plan.context.trips.instances(plan.heaviest(plan.around(*anchor, 0))) as u64
     };

@@ -19,6 +19,12 @@ pub struct Style {
     pub rank: usize,
 }
 
+impl Style {
+    /// The model's own best guess.
+    pub const FIRST: Self =
+        Self { packing: Packing::ByModel, time_tiles: true, prefetch: false, rank: 0 };
+}
+
 /// How a contraction's operands are copied.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Packing {
@@ -81,6 +87,10 @@ impl<'a> Plan<'a> {
 
     pub fn part(&self, span: Range<usize>, top: usize) -> Part {
         Part { before: span.start, after: self.schedule().leaves.len() - span.end, top }
+    }
+
+    pub fn whole(&self) -> Part {
+        Part { before: 0, after: 0, top: 0 }
     }
 
     pub fn span(&self, part: Part) -> Range<usize> {

@@ -12,7 +12,7 @@ const LEAST_CYCLES: f64 = 40_000.0;
 const LEAST_SHARES: f64 = 4.0;
 
 pub fn share(plan: Plan) -> Plan {
-    let whole = plan.part(0..plan.schedule().leaves.len(), 0);
+    let whole = plan.whole();
     if plan.context.threads > 1 { plan.each_nest(whole, share_loop) } else { plan }
 }
 

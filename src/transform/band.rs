@@ -96,7 +96,17 @@ impl Edit<'_> {
             for (at, names) in span.clone().zip(&mut names) {
                 let shared =
                     hosts.iter().find(|&&(host, level)| level < self.schedule.shared(host, at));
-                let level = own(at).or(shared.map(|&(_, level)| level));
+                // A level means nothing to a statement that the step did not choose.
+                let namesake = || {
+                    self.schedule.leaves[at]
+                        .level_of(&self.schedule.leaves[hosts[0].0].loops[hosts[0].1].name)
+                };
+                let own = if self.is_chosen(at) {
+                    own(at)
+                } else {
+                    namesake().filter(|&level| level >= top)
+                };
+                let level = own.or(shared.map(|&(_, level)| level));
                 let name = level.map(|level| self.schedule.leaves[at].loops[level].name.clone());
                 names.push(name.filter(|name| !names.iter().flatten().contains(name)));
             }

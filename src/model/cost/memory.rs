@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::ir::{Leaf, Subscript, VariableId};
+use crate::machine::Cache;
 use crate::model::cells::Cell;
 use crate::model::plan::Plan;
 
@@ -32,43 +33,62 @@ pub fn footprint(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
 
 /// Cycles spent on misses in one run of the branch `span` at `level`.
 pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
-    let everything = footprint(plan, 0..plan.schedule().leaves.len(), 0);
-    let caches = plan
-        .context
-        .machine
-        .caches
-        .iter()
-        .enumerate()
-        .take_while(|(_, cache)| everything > USABLE * cache.bytes as f64);
-    let each = caches.map(|(nth, cache)| {
-        // An outer loop that fits has brought the data in already.
-        let outer = level
-            .checked_sub(1)
-            .map(|outer| footprint(plan, plan.schedule().span_of(span.start, outer), outer));
-        let capacity = USABLE * cache.bytes as f64;
+    let weigh = |nth: usize, extent: &Extent| {
         let start = if nth == 0 { STREAM_START_BYTES / 8.0 } else { STREAM_START_BYTES };
-        let bytes = if outer.is_some_and(|outer| outer <= capacity) {
-            0.0
-        } else {
-            traffic(plan, span.clone(), level, capacity, start)
-        };
+        let bytes =
+            extent.bytes * if extent.is_written { 1.5 } else { 1.0 } + extent.stretches * start;
         bytes / BYTES_PER_CYCLE[nth.min(BYTES_PER_CYCLE.len() - 1)]
-    });
-    each.fold(0.0, f64::max)
+    };
+    // What an outer loop, or an earlier run of the region, can leave in a cache is there already.
+    let outer = match level.checked_sub(1) {
+        Some(outer) => footprint(plan, plan.schedule().span_of(span.start, outer), outer),
+        None => footprint(plan, 0..plan.schedule().leaves.len(), 0),
+    };
+    let overflowing = capacities(plan).take_while(|&capacity| outer > capacity).enumerate();
+    overflowing
+        .map(|(nth, capacity)| {
+            traffic(plan, span.clone(), level, capacity, &|extent| weigh(nth, extent))
+        })
+        .fold(0.0, f64::max)
 }
 
-/// Bytes into and out of a cache. A loop whose iterations each fit keeps all its reuse.
-fn traffic(plan: &Plan, span: Range<usize>, level: usize, capacity: f64, start: f64) -> f64 {
+/// The lines that each cache misses in one run of the region, from cold.
+pub fn misses(plan: &Plan) -> Vec<f64> {
+    let whole = 0..plan.schedule().leaves.len();
+    let in_cache = |(capacity, cache): (f64, &Cache)| {
+        let fits = footprint(plan, whole.clone(), 0) <= capacity;
+        let nests =
+            if fits { vec![whole.clone()] } else { plan.schedule().branches(whole.clone(), 0) };
+        nests
+            .into_iter()
+            .map(|nest| {
+                traffic(plan, nest, 0, capacity, &|extent| extent.bytes / cache.line_bytes as f64)
+            })
+            .sum()
+    };
+    capacities(plan).zip(&plan.context.machine.caches).map(in_cache).collect()
+}
+
+fn capacities(plan: &Plan) -> impl Iterator<Item = f64> {
+    plan.context.machine.caches.iter().map(|cache| USABLE * cache.bytes as f64)
+}
+
+/// The total weight of what passes through a cache. A loop whose iterations each fit keeps all its
+/// reuse.
+fn traffic(
+    plan: &Plan,
+    span: Range<usize>,
+    level: usize,
+    capacity: f64,
+    weigh: &dyn Fn(&Extent) -> f64,
+) -> f64 {
     let heavy = plan.heaviest(plan.part(span.clone(), level));
     if heavy.depth() <= level || footprint(plan, span.clone(), level + 1) <= capacity {
-        let moved = |extent: &Extent| {
-            extent.bytes * if extent.is_written { 1.5 } else { 1.0 } + extent.stretches * start
-        };
-        return extents(plan, span, level).values().map(moved).sum();
+        return extents(plan, span, level).values().map(weigh).sum();
     }
     let groups = (plan.context.trips.of(heavy)[level] / heavy.loops[level].width() as f64).ceil();
     let inner = plan.schedule().branches(span, level + 1).into_iter();
-    groups * inner.map(|branch| traffic(plan, branch, level + 1, capacity, start)).sum::<f64>()
+    groups * inner.map(|branch| traffic(plan, branch, level + 1, capacity, weigh)).sum::<f64>()
 }
 
 fn extents(plan: &Plan, span: Range<usize>, level: usize) -> BTreeMap<VariableId, Extent> {

@@ -6,7 +6,7 @@
 mod core;
 mod memory;
 
-pub use memory::footprint;
+pub use memory::{footprint, misses};
 
 use super::plan::{Part, Plan};
 use crate::ir::Leaf;
