@@ -70,7 +70,7 @@ fn random_recipes_keep_the_results_of_random_regions() {
     if count >= QUICK_RUN {
         let unused = primitive_names().filter(|name| tally.count(&format!("ran {name}")) == 0);
         assert_eq!(unused.collect_vec(), [""; 0], "some primitives were never run");
-        assert!(tally.count("programs compared") as u64 * 10 >= count * 9, "too many were refused");
+        assert!(tally.count("programs compared") as u64 * 5 >= count * 4, "too many were refused");
         assert!(tally.count("real counterexamples") > 0);
         assert!(tally.count("calls left to the original") * 4 < tally.count("calls"));
     }
@@ -87,7 +87,8 @@ fn save(mut trial: Trial, mut fault: String) -> String {
     }
     let case = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seed{}.c", trial.program.seed));
     let recipe = trial.steps.iter().join("\n");
-    let header = format!("// expect: accept\n// rebuild: {}\n", trial.optimization());
+    let (found, flags) = (kind(&fault).unwrap_or_default(), trial.optimization());
+    let header = format!("// Once gave: {found}\n// expect: accept\n// rebuild: {flags}\n");
     fs::write(&case, program::file(&[&trial.program])).unwrap();
     fs::write(case.with_extension("rhai"), format!("{header}{recipe}\n")).unwrap();
     format!("{}: {fault}\n{recipe}", case.display())

@@ -158,10 +158,11 @@ pub fn counterexample_is_real(draft: &Draft, example: &Counterexample) -> Verdic
                 leaf.loops[level].threads.is_some()
                     && new.times[&a].1[level] != new.times[&b].1[level]
             }
+            // A copy moves out of jammed and vectorised loops.
             Fault::Copied(level) => leaf
                 .copies
                 .iter()
-                .any(|copy| copy.variable == first.cell.variable && copy.level == level),
+                .any(|copy| copy.variable == first.cell.variable && copy.level >= level),
         }
     };
     if is_real {

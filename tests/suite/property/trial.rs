@@ -13,7 +13,7 @@ use tilewright::machine::Machine;
 use tilewright::model::{self, Goal, Variant};
 use tilewright::recipe::{self, Fixed, Question, Recipe, Setup};
 use tilewright::toolchain::Toolchain;
-use tilewright::transform::{Draft, Primitive, Settings, Step};
+use tilewright::transform::{Draft, Settings, Step};
 
 use super::program::{self, Program};
 use super::{BATCH, Tally, oracle, steps};
@@ -21,6 +21,8 @@ use crate::support::*;
 
 /// How many sizes `each_size` runs a program at.
 const SIZES: usize = 11;
+/// Compiling the few programs whose code is longer would take as long as all the others.
+const MOST_BYTES: usize = 30_000;
 static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::detect);
 
 /// A program and a recipe.
@@ -65,7 +67,7 @@ impl Trial {
             {
                 return Ok(());
             }
-            let kernel = generate(&draft, &tally)?;
+            let kernel = generate(&draft, &tally);
             batch.compare(
                 Vec::from_iter(kernel.map(|kernel| (0, kernel))),
                 self.optimization(),
@@ -97,7 +99,8 @@ impl<'a> Batch<'a> {
                 continue;
             }
             let mut trial = Trial { program: program.clone(), steps: Vec::new() };
-            match without_panic(|| generate(&grow(self.draft(at)?, &mut trial, tally)?, tally)) {
+            match without_panic(|| Ok(generate(&grow(self.draft(at)?, &mut trial, tally)?, tally)))
+            {
                 Ok(kernel) => {
                     kernels.extend(kernel.map(|kernel| (at, kernel)));
                     sound.push(trial);
@@ -166,7 +169,7 @@ fn grow(fresh: Draft, trial: &mut Trial, tally: &Tally) -> Verdict<Draft> {
             Err("the model's steps are illegal".into())
         };
     }
-    let wanted = rng.usize(1..=5);
+    let wanted = rng.usize(1..=6);
     let (mut legal, mut draft) = (fresh.clone(), fresh.clone());
     for _ in 0..3 * wanted {
         let Some(step) = steps::step(&mut rng, &draft) else { continue };
@@ -230,15 +233,20 @@ fn replays(fresh: Draft, steps: &[Step]) -> Verdict {
     }
 }
 
-/// The draft's code, unless that is refused.
-fn generate(draft: &Draft, tally: &Tally) -> Verdict<Option<Kernel>> {
-    let generated = codegen::generate(draft.dependences(), draft.schedule());
-    if let Err(refusal) = &generated {
-        tally.add(format!("no code: {refusal}"), 1);
-    } else {
-        tally.add("programs compared", 1);
-        let primitives = draft.steps().iter().map(|step| &step.primitive).map(Primitive::name);
-        primitives.for_each(|name| tally.add(format!("ran {name}"), 1));
+/// The draft's code, unless that is refused or would hold up the run.
+fn generate(draft: &Draft, tally: &Tally) -> Option<Kernel> {
+    match codegen::generate(draft.dependences(), draft.schedule()) {
+        Err(refusal) => {
+            println!("{}: {refusal}\n{}", draft.region().name, draft.steps().iter().join("\n"));
+            tally.add("programs given no code", 1);
+        }
+        Ok(kernel) if kernel.definitions.len() > MOST_BYTES => tally.add("programs too long", 1),
+        Ok(kernel) => {
+            tally.add("programs compared", 1);
+            let primitives = draft.steps().iter().map(|step| step.primitive.name());
+            primitives.for_each(|name| tally.add(format!("ran {name}"), 1));
+            return Some(kernel);
+        }
     }
-    Ok(generated.ok())
+    None
 }

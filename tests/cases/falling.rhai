@@ -1,0 +1,3 @@
+// expect: accept
+permute(region(), ["j", "i"]);
+vectorize(region(), "j");
