@@ -15,6 +15,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use itertools::Itertools;
+use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use serde::Serialize;
 use tilewright::machine::Machine;
 use tilewright::measure::format_seconds;
@@ -25,6 +26,8 @@ use suite::Entry;
 
 /// A command that takes longer than this many seconds runs once.
 const LONG_RUN: f64 = 1.0;
+/// The seconds of processor time after which a command is killed.
+const CPU_LIMIT: u64 = 60;
 /// How much larger the second of two generated inputs is.
 const GROWTH: usize = 10;
 
@@ -150,10 +153,15 @@ impl Meter {
         while costs.len() < self.runs as usize && costs.iter().all(|it| it.seconds < LONG_RUN) {
             let log = tempfile::NamedTempFile::new()?;
             let started = Instant::now();
-            let ended = process.stderr(log.reopen()?).spawn()?.wait4()?;
+            let child = process.stderr(log.reopen()?).spawn()?;
+            let limit = Rlimit { current: Some(CPU_LIMIT), maximum: Some(CPU_LIMIT) };
+            prlimit(Some(Pid::from_child(&child)), Resource::Cpu, limit)?;
+            let ended = child.wait4()?;
             let seconds = started.elapsed().as_secs_f64();
             if !ended.status.success() {
-                self.failures.push(format!("{command} of {input}: {}", fs::read_to_string(log)?));
+                let (status, said) = (ended.status, fs::read_to_string(log)?);
+                let time = format_seconds(seconds);
+                self.failures.push(format!("{command} of {input}: {status} after {time}\n{said}"));
                 return Ok(None);
             }
             let peak_megabytes = ended.rusage.maxrss as f64 / 1e6;
