@@ -68,6 +68,11 @@ const VECTOR_UNITS: [(&str, usize, usize); 4] =
     [("__AVX512F__", 64, 32), ("__AVX__", 32, 16), ("__SSE2__", 16, 16), ("__aarch64__", 16, 32)];
 
 impl Machine {
+    /// The cache at `level`, from 0, or the last one if there are fewer.
+    pub fn cache(&self, level: usize) -> &Cache {
+        &self.caches[level.min(self.caches.len() - 1)]
+    }
+
     /// This machine with the vector registers of the instruction set that a compiler targets,
     /// going by the names of the macros that it predefines.
     pub fn targeting(self, macros: &BTreeSet<String>) -> Self {
@@ -89,12 +94,5 @@ mod tests {
         let macros = ["__SSE2__", "__AVX__", "__AVX2__"].map(String::from).into();
         let machine = Machine::detect().targeting(&macros);
         assert_eq!((machine.vector_bytes, machine.vector_registers), (32, 16));
-    }
-}
-
-impl Machine {
-    /// The cache at `level`, from 0, or the last one if there are fewer.
-    pub fn cache(&self, level: usize) -> &Cache {
-        &self.caches[level.min(self.caches.len() - 1)]
     }
 }

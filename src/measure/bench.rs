@@ -1,21 +1,20 @@
 //! Judges code against the original nest.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 
-use super::compare::Difference;
-use super::worker::{Plan, Report};
+use super::exactness::keep_results;
+use super::plan::Plan;
+use super::worker::Report;
 use super::workshop::Purpose;
-use super::{Building, Built, Code, Error, Failure, Inputs, Outcome, Timing, Workshop, sizes};
+use super::{Building, Built, Code, Error, Inputs, Outcome, Timing, Workshop};
 use crate::ir::Region;
 
 /// The seconds that the repeats of one timing may take.
 const ALLOWANCE: f64 = 0.2;
-/// The seconds after which a run at a small size is taken to hang.
-const SMALL_RUN_LIMIT: f64 = 10.0;
 
 /// How far a piece of code is known to agree with the original on the bench's inputs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,17 +42,16 @@ pub struct Measurement {
 pub struct Bench {
     /// Builds and runs.
     pub workshop: Workshop,
-    region: Rc<Region>,
-    inputs: Inputs,
-    original: Built,
+    pub(super) region: Rc<Region>,
+    pub(super) inputs: Inputs,
+    pub(super) original: Built,
     baseline: Timing,
     /// The original's results, as the user's flags compile it.
-    expected: TempPath,
+    pub(super) expected: TempPath,
     /// The hashes of results from timed builds of code that is known to be exact.
-    trusted: HashSet<u64>,
-    /// The original built for checking, and its results. Each is made when first needed.
-    oracle: Option<Rc<Built>>,
-    exactly_expected: Option<TempPath>,
+    trusted: Vec<u64>,
+    /// The results of the original's twin, once they have been needed.
+    pub(super) exactly_expected: OnceCell<TempPath>,
 }
 
 impl Bench {
@@ -73,8 +71,7 @@ impl Bench {
             baseline: report.timing,
             expected,
             trusted: [report.digest].into(),
-            oracle: None,
-            exactly_expected: None,
+            exactly_expected: OnceCell::new(),
         })
     }
 
@@ -112,6 +109,7 @@ impl Bench {
             allowance: Some(ALLOWANCE),
             rival: best.is_finite().then_some(best),
             expect: Some(self.expected.to_path_buf()),
+            familiar: self.trusted.clone(),
             keep: None,
         };
         let Report { timing, digest, difference } =
@@ -131,12 +129,9 @@ impl Bench {
         if close && timing.seconds() >= best {
             return Ok(Ok(Measurement { timing, agreement: Agreement::Close }));
         }
-        let agreement = match self.build_for_checking(&built.code)? {
-            Ok(exact) => self.check(&exact)?,
-            Err(failure) => Err(failure),
-        };
+        let agreement = self.check(built)?;
         if agreement == Ok(Agreement::Exact) {
-            self.trusted.insert(digest);
+            self.trusted.push(digest);
         }
         Ok(agreement.map(|agreement| Measurement { timing, agreement }))
     }
@@ -147,114 +142,4 @@ impl Bench {
             Plan { limit: Some(self.hang_limit()), allowance: Some(seconds), ..Plan::default() };
         Ok(self.workshop.run(built, &self.inputs, plan)?.map(|report| report.timing))
     }
-
-    /// The check that a winner must pass: on the bench's inputs, and on seeded ones at small and
-    /// odd sizes. Returns those sizes.
-    pub fn certify(&mut self, built: &Built) -> Result<Outcome<Vec<String>>, Error> {
-        let exact = match self.build_for_checking(&built.code)? {
-            Ok(exact) => exact,
-            Err(failure) => return Ok(Err(failure)),
-        };
-        // Agreement with the timed original spares a second run of the original, which can be long.
-        let as_timed = self.compare(built, &self.inputs, &self.expected, self.hang_limit())?;
-        if as_timed.is_err()
-            && let Err(failure) = self.check(&exact)?
-        {
-            return Ok(Err(failure));
-        }
-        self.check_awkward_sizes(&exact)
-    }
-
-    fn check_awkward_sizes(&mut self, exact: &Built) -> Result<Outcome<Vec<String>>, Error> {
-        let oracle = self.oracle()?;
-        let mut checked = Vec::new();
-        for point in sizes::awkward_sizes(&self.region) {
-            let inputs = match Inputs::seeded(&self.region, &point, &self.workshop) {
-                Err(Error::NeedsRealData(_) | Error::TooLarge(_)) => continue,
-                inputs => inputs?,
-            };
-            let plan = Plan { limit: Some(SMALL_RUN_LIMIT), ..Plan::default() };
-            // Seeded values may be no valid input, as where the nest divides by a difference.
-            let Ok((_, expected)) = keep_results(&self.workshop, &oracle, &inputs, plan)? else {
-                continue;
-            };
-            let sizes = sizes::spell(&self.region, &point);
-            match self.compare(exact, &inputs, &expected, SMALL_RUN_LIMIT)? {
-                Ok(_) => checked.push(sizes),
-                Err(Failure::Declined) => {}
-                Err(Failure::Wrong(how)) => {
-                    return Ok(Err(Failure::Wrong(format!("at {sizes}, {how}"))));
-                }
-                Err(other) => return Ok(Err(Failure::Wrong(format!("at {sizes}, it {other}")))),
-            }
-        }
-        Ok(Ok(checked))
-    }
-
-    /// Compiles code for checking, and beside it the original if that is still to do.
-    fn build_for_checking(&mut self, code: &Code) -> Result<Outcome<Built>, Error> {
-        let building = self.workshop.start(&self.region, code, Purpose::Checking)?;
-        self.oracle()?;
-        self.workshop.finish(building)
-    }
-
-    fn oracle(&mut self) -> Result<Rc<Built>, Error> {
-        let oracle = match self.oracle.take() {
-            Some(oracle) => oracle,
-            None => {
-                let building =
-                    self.workshop.start(&self.region, &self.original.code, Purpose::Checking)?;
-                Rc::new(self.workshop.finish(building)?.map_err(Error::Original)?)
-            }
-        };
-        Ok(Rc::clone(self.oracle.insert(oracle)))
-    }
-
-    /// Compares a build for checking with the original's, on the bench's inputs.
-    fn check(&mut self, exact: &Built) -> Result<Outcome<Agreement>, Error> {
-        let expected = match self.exactly_expected.take() {
-            Some(expected) => expected,
-            None => {
-                let oracle = self.oracle()?;
-                let kept = keep_results(&self.workshop, &oracle, &self.inputs, Plan::default())?;
-                kept.map_err(Error::Original)?.1
-            }
-        };
-        let agreement = self.compare(exact, &self.inputs, &expected, self.hang_limit());
-        self.exactly_expected = Some(expected);
-        agreement
-    }
-
-    fn compare(
-        &self,
-        built: &Built,
-        inputs: &Inputs,
-        expected: &TempPath,
-        limit: f64,
-    ) -> Result<Outcome<Agreement>, Error> {
-        let plan = Plan { limit: Some(limit), expect: Some(expected.into()), ..Plan::default() };
-        Ok(self.workshop.run(built, inputs, plan)?.and_then(|report| match report.difference {
-            None => Ok(Agreement::Exact),
-            Some(Difference { small: true, .. }) if self.workshop.conditions().reassociate => {
-                Ok(Agreement::Reassociated)
-            }
-            Some(difference) => Err(Failure::Wrong(difference.description)),
-        }))
-    }
-
-    fn hang_limit(&self) -> f64 {
-        SMALL_RUN_LIMIT + 10.0 * self.baseline.seconds()
-    }
-}
-
-/// Runs code, and keeps its results in a file that lasts as long as the returned path.
-fn keep_results(
-    workshop: &Workshop,
-    built: &Built,
-    inputs: &Inputs,
-    plan: Plan,
-) -> Result<Outcome<(Report, TempPath)>, Error> {
-    let results = NamedTempFile::new_in(workshop.folder())?.into_temp_path();
-    let report = workshop.run(built, inputs, Plan { keep: Some(results.to_path_buf()), ..plan })?;
-    Ok(report.map(|report| (report, results)))
 }

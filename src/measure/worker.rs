@@ -20,6 +20,7 @@ use super::compare::{Difference, difference};
 use super::counters::Counters;
 use super::image::Image;
 use super::inputs::Layout;
+use super::plan::Plan;
 use super::{Failure, Outcome, Timing};
 
 /// A first run that is shorter than this is only a warm-up.
@@ -42,21 +43,6 @@ pub(super) struct Job {
     pub parent: u32,
     /// Where an [`Outcome`] of a [`Report`] goes.
     pub reply: PathBuf,
-}
-
-/// How long to go on, and what to do with the first run's results.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Plan {
-    /// The seconds after which a run is stopped.
-    pub limit: Option<f64>,
-    /// The seconds after which repeats end, stable or not. With none there is one run.
-    pub allowance: Option<f64>,
-    /// The time to beat. Code that plainly will not is repeated less.
-    pub rival: Option<f64>,
-    /// A file to write the results to.
-    pub keep: Option<PathBuf>,
-    /// A file of results to compare them with.
-    pub expect: Option<PathBuf>,
 }
 
 /// What a worker found.
@@ -141,7 +127,9 @@ impl Runner<'_> {
         if let Some(path) = &plan.keep {
             fs::write(path, &results)?;
         }
-        let expected = plan.expect.as_ref().map(fs::read).transpose()?;
+        let digest = XxHash3_64::oneshot(&results);
+        let expect = plan.expect.as_ref().filter(|_| !plan.familiar.contains(&digest));
+        let expected = expect.map(fs::read).transpose()?;
         let difference =
             expected.and_then(|expected| difference(&self.job.layout.written, &results, &expected));
 
@@ -159,7 +147,7 @@ impl Runner<'_> {
             let mean = runs.iter().sum::<f64>() / runs.len() as f64;
             timing.samples.push((mean - overhead).max(1e-9));
         }
-        Ok(Ok(Report { timing, digest: XxHash3_64::oneshot(&results), difference }))
+        Ok(Ok(Report { timing, digest, difference }))
     }
 
     /// The seconds that one run on fresh inputs takes, unless the entry test fails.
@@ -198,38 +186,4 @@ fn seconds_on_core() -> f64 {
 /// What the clock reads when nothing runs between start and end.
 fn clock_overhead() -> f64 {
     (0..100).map(|_| Instant::now().elapsed()).min().unwrap_or_default().as_secs_f64()
-}
-
-impl Plan {
-    /// Whether these samples, which took `spent` seconds to get, are enough.
-    fn is_met(&self, timing: &Timing, spent: f64) -> bool {
-        let Some(allowance) = self.allowance else { return true };
-        let behind = |factor: f64| self.rival.is_some_and(|it| timing.seconds() > factor * it);
-        match timing.samples.len() {
-            0 => false,
-            1 => spent > 4.0 * allowance || behind(2.0) || spent > allowance && behind(1.1),
-            2 => spent > allowance || behind(1.25),
-            _ => {
-                let stable = spent > allowance / 8.0 && timing.spread() < 0.01;
-                spent > allowance || behind(1.25) || stable
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn repeats_end_when_samples_are_stable_hopeless_or_dear() {
-        let plan = Plan { allowance: Some(0.2), rival: Some(0.010), ..Plan::default() };
-        let is_met = |samples: &[f64], spent| {
-            plan.is_met(&Timing { samples: samples.to_vec(), ..Timing::default() }, spent)
-        };
-        assert!(is_met(&[0.010, 0.010, 0.010], 0.04));
-        assert!(is_met(&[0.030], 0.06));
-        assert!(!is_met(&[0.009, 0.010, 0.012], 0.04));
-        assert!(is_met(&[0.009, 0.010, 0.012], 0.25));
-    }
 }

@@ -1,5 +1,6 @@
 //! Compiles code with the user's compiler, and hands it to workers.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -8,8 +9,9 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::plan::Plan;
 use super::process::Process;
-use super::worker::{Job, Plan, Report};
+use super::worker::{Job, Report};
 use super::{Code, Error, Failure, Inputs, Outcome, Stop};
 use crate::ir::Region;
 use crate::machine::Machine;
@@ -54,6 +56,8 @@ pub struct Building {
 #[derive(Debug)]
 pub struct Built {
     pub(super) code: Code,
+    /// The same code built for checking, once that has been needed.
+    pub(super) twin: OnceCell<Box<Outcome<Built>>>,
     folder: TempDir,
 }
 
@@ -129,7 +133,10 @@ impl Workshop {
         command.args(["-shared", "-fPIC", "-fvisibility=hidden"]).arg(source);
         command.args(["-lm", "-o"]).arg(library);
         let compiler = Process::start(&mut command, &log)?;
-        Ok(Building { compiler, product: Built { code: code.clone(), folder } })
+        Ok(Building {
+            compiler,
+            product: Built { code: code.clone(), twin: OnceCell::new(), folder },
+        })
     }
 
     /// Waits for a compile.

@@ -4,14 +4,14 @@
 use itertools::Itertools;
 
 use super::{Drafts, Skip, Visit};
-use crate::ir::{Leaf, Loop, Threads};
+use crate::ir::{Leaf, Loop, Reference, Subscript, Threads};
 use crate::recipe::{Answer, Chooser, Question, Value};
 use crate::transform::{CopyOptions, Draft, Factor, LoopRef, Primitive, Statements, Step};
 
 /// The answer that ends a sequence. It is the first option of every question for a move.
 pub(super) const STOP: &str = "stop";
 
-const MOVES_PER_STATEMENT: usize = 7;
+const MOVES_PER_BODY: usize = 7;
 /// Only this many of a statement's loops, the innermost, are moved.
 const MOST_LOOPS: usize = 4;
 const TILE_SIZES: (&[i64], usize) = (&[8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512], 6);
@@ -51,14 +51,16 @@ impl Drafts for Moves {
 impl Moves {
     fn compose(&self, ask: &mut dyn FnMut(Question) -> usize) -> Result<Draft, Skip> {
         let mut draft = self.draft.clone();
-        let leaves = &self.draft.schedule().leaves;
-        let deepest = leaves.iter().max_set_by_key(|leaf| leaf.depth());
-        let mut made = Vec::new();
-        for turn in 1..=MOVES_PER_STATEMENT * deepest.len() {
-            let offered = deepest.iter().flat_map(|written| {
-                let moves = self.moves(&draft, written).into_iter();
-                moves
-                    .map(|it| (format!("{} of {}", it.label(), written.number), written.number, it))
+        let bodies = self.deepest_bodies();
+        let mut made: Vec<String> = Vec::new();
+        let mut just_permuted = None;
+        for turn in 1..=MOVES_PER_BODY * bodies.len() {
+            let offered = bodies.iter().flat_map(|&body| {
+                let moves = self.moves(&draft, body).into_iter();
+                // Two permutations in a row are one that was on offer already.
+                let again = just_permuted == Some(body[0].number);
+                let moves = moves.filter(move |it| !(again && matches!(it, Move::Permute(_))));
+                moves.map(move |it| (format!("{} of {}", it.label(), body[0].number), body, it))
             });
             let mut offered = offered.filter(|(label, ..)| !made.contains(label)).collect_vec();
             let labels = offered.iter().map(|(label, ..)| label.as_str());
@@ -66,13 +68,17 @@ impl Moves {
             let question =
                 Question { name: format!("move {turn}"), options: options.collect(), default: 0 };
             let Some(choice) = ask(question).checked_sub(1) else { break };
-            let (label, statement, chosen) = offered.swap_remove(choice);
+            let (label, body, chosen) = offered.swap_remove(choice);
+            just_permuted = matches!(chosen, Move::Permute(_)).then_some(body[0].number);
             let primitive = chosen.primitive(&mut |what, (values, default)| {
                 let options = values.iter().copied().map(Value::Integer).collect();
                 values[ask(Question { name: format!("{what} in {label}"), options, default })]
                     .into()
             });
-            let step = Step { statements: Statements::Number(statement), primitive };
+            let numbers = body.iter().map(|leaf| Statements::Number(leaf.number));
+            let statements =
+                numbers.exactly_one().unwrap_or_else(|all| Statements::List(all.collect()));
+            let step = Step { statements, primitive };
             draft.apply(step).map_err(|cause| Skip::Illegal(cause.to_string()))?;
             made.push(label);
         }
@@ -80,9 +86,16 @@ impl Moves {
         Ok(draft)
     }
 
-    /// What could be done next to a statement. Legality is left to the check of the whole.
-    fn moves(&self, draft: &Draft, written: &Leaf) -> Vec<Move> {
-        let leaves = &draft.schedule().leaves;
+    /// The statements of each innermost loop that no other is deeper than.
+    fn deepest_bodies(&self) -> Vec<&[Leaf]> {
+        let leaves = &self.draft.schedule().leaves;
+        let bodies = leaves.chunk_by(|a, b| a.depth() == b.shared && b.depth() == b.shared);
+        bodies.max_set_by_key(|body| body[0].depth())
+    }
+
+    /// What could be done next to a body. Legality is left to the check of the whole.
+    fn moves(&self, draft: &Draft, body: &[Leaf]) -> Vec<Move> {
+        let (leaves, written) = (&draft.schedule().leaves, &body[0]);
         let Some(leaf) = leaves.iter().find(|leaf| leaf.number == written.number) else {
             return Vec::new();
         };
@@ -96,15 +109,16 @@ impl Moves {
         let orders = names.iter().cloned().permutations(names.len()).skip(1);
         let mut moves = orders.map(Move::Permute).collect_vec();
         if !has(|each| each.lanes > 1) {
-            moves.extend(names.iter().cloned().map(Move::Vectorize));
+            let apt = names.iter().filter(|name| !self.scatters(body, written.level_of(name)));
+            moves.extend(apt.cloned().map(Move::Vectorize));
         }
         moves.extend(names.iter().cloned().map(Move::Jam));
         if leaf.depth() == written.depth() {
             moves.extend((1..names.len()).map(|end| Move::Tile(names[end - 1..].to_vec())));
         } else {
-            moves.extend(self.copies(leaf, &outermost.name));
+            moves.extend(self.copies(body, &outermost.name));
         }
-        if leaves.len() > 1 {
+        if leaves.len() > body.len() {
             moves.push(Move::Distribute(leaf.loops[0].name.clone()));
         }
         if self.threaded && !has(|each| each.threads.is_some()) {
@@ -113,10 +127,21 @@ impl Moves {
         moves
     }
 
-    /// Copies of each matrix that a tile reads, as it lies and transposed.
-    fn copies(&self, leaf: &Leaf, around: &str) -> Vec<Move> {
-        let region = self.draft.region();
-        let references = region.statements[leaf.statement].action.references();
+    fn references(&self, body: &[Leaf]) -> Vec<Reference<'_>> {
+        let statements = body.iter().map(|leaf| &self.draft.region().statements[leaf.statement]);
+        statements.flat_map(|statement| statement.action.references()).collect()
+    }
+
+    /// Whether vectors along the source's loop at this level would be stored across rows.
+    fn scatters(&self, body: &[Leaf], level: Option<usize>) -> bool {
+        let written = self.references(body).into_iter().filter(|reference| reference.writes);
+        let rows = written.flat_map(|it| it.access.subscripts.iter().dropping_back(1));
+        rows.filter_map(Subscript::as_affine).any(|row| level.is_some_and(|level| row.uses(level)))
+    }
+
+    /// Copies of each matrix that a tile touches, as it lies and transposed.
+    fn copies(&self, body: &[Leaf], around: &str) -> Vec<Move> {
+        let (region, references) = (self.draft.region(), self.references(body));
         let arrays = references.iter().map(|reference| reference.access.variable).unique();
         let matrices = arrays.filter(|&id| region[id].rank() == 2);
         let copy = |(id, transposed)| Move::Copy {

@@ -85,8 +85,8 @@ fn operations_that_the_compiler_fuses_otherwise_are_still_exact() {
 #[test]
 fn a_winner_must_be_right_at_sizes_that_it_was_not_tuned_for() {
     let scratch = Scratch::new();
-    let mut bench = bench(&scratch, Conditions::default());
-    let mut certify = |body: &str| {
+    let bench = bench(&scratch, Conditions::default());
+    let certify = |body: &str| {
         let built = bench.build(&code(body)).unwrap().unwrap();
         bench.certify(&built).unwrap()
     };

@@ -20,7 +20,7 @@ use crate::search::{
 
 /// More compiles at a time would leave the strategy choosing blind.
 const MOST_COMPILES: usize = 8;
-const LEAST_COMPILE_LIMIT: Duration = Duration::from_secs(15);
+const LEAST_COMPILE_LIMIT: Duration = Duration::from_secs(30);
 
 /// One run of `tune`.
 pub struct Tuner<'a> {
