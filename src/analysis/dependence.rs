@@ -93,6 +93,18 @@ pub struct Dependences {
     touched: Vec<(BTreeSet<VariableId>, BTreeSet<VariableId>)>,
     lifetimes: Vec<OnceCell<Result<Vec<Lifetime>>>>,
     known: RefCell<ByStatements>,
+    ignored: Vec<Ignored>,
+}
+
+/// Dependences that the user vouches never occur.
+#[derive(Debug, Clone)]
+pub struct Ignored {
+    /// The statements at both ends.
+    pub statements: Vec<usize>,
+    /// The variable.
+    pub variable: VariableId,
+    /// The level of the source's loop that would carry them.
+    pub carrier: usize,
 }
 
 type ByStatements = HashMap<(usize, usize), Rc<[Dependence]>>;
@@ -113,9 +125,16 @@ impl Dependences {
             touched: touched.collect(),
             lifetimes: vec![OnceCell::new(); region.variables.len()],
             known: RefCell::default(),
+            ignored: Vec::new(),
             region,
             reassociate,
         }
+    }
+
+    /// The dependences of a changed region, less those that are ignored here and `also`.
+    pub fn revised(&self, region: Region, also: Vec<Ignored>) -> Self {
+        let ignored = [self.ignored.clone(), also].concat();
+        Self { ignored, ..Self::new(Rc::new(region), self.reassociate) }
     }
 
     /// The region.
@@ -202,6 +221,11 @@ impl Dependences {
         for (first, second) in distinct(source).cartesian_product(distinct(sink).collect_vec()) {
             if first.access.variable == second.access.variable && (first.writes || second.writes) {
                 self.find((source, first), (sink, second), &mut found)?;
+            }
+        }
+        for Ignored { statements, variable, carrier } in &self.ignored {
+            if statements.contains(&source) && statements.contains(&sink) {
+                found.retain(|each| (each.variable(), each.carrier) != (*variable, Some(*carrier)));
             }
         }
         let found: Rc<[Dependence]> = found.into();

@@ -10,7 +10,7 @@ mod reuse;
 
 pub use copies::{CopiedReference, CopyGroup, folded_parts};
 pub use counterexample::{Counterexample, Fault, Instance};
-pub use dependence::{Dependence, Dependences, Kind, Strength};
+pub use dependence::{Dependence, Dependences, Ignored, Kind, Strength};
 pub use legality::{Violation, broken_freedoms, first_violation};
 pub use lifetime::Lifetime;
 pub use reduction::Reduction;

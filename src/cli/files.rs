@@ -6,16 +6,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::diagnostic::Diagnostic;
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, read_text};
 
 /// Reads a recipe and checks its syntax.
 pub fn read_recipe(path: &Path) -> Result<Recipe, Diagnostic> {
     let name = path.display().to_string();
-    let bytes = fs::read(path)
+    let text = read_text(path)
         .map_err(|cause| Diagnostic::error(format!("cannot read the recipe {name}: {cause}")))?;
-    let text = String::from_utf8_lossy(&bytes);
-    let text = text.trim_start_matches('\u{feff}');
-    Recipe::parse(&name, text)
+    Recipe::parse(&name, &text)
         .map_err(|error| Diagnostic::error(&error).quoting(&name, text.as_bytes(), error.span))
 }
 

@@ -26,6 +26,7 @@ pub struct Loop {
     /// boundary.
     pub align: Option<(Access, Lanes)>,
     pub threads: Option<Threads>,
+    pub pragmas: Vec<String>,
     pub phases: Vec<Phase>,
 }
 

@@ -149,6 +149,7 @@ impl Jammer<'_, '_> {
             first,
             align,
             threads: each.mode.threads,
+            pragmas: each.mode.pragmas.clone(),
             phases,
         };
         Ok(if each.phases.is_empty() {

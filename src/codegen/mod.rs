@@ -72,5 +72,12 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     registers::promote(&mut program)?;
     let loops = scan::scan(&program)?;
     let code = jam::expand(&mut program, &loops)?;
-    entry::kernel(&program, &code)
+    let kernel = entry::kernel(&program, &code)?;
+    Ok(Kernel { definitions: warning(&schedule.unchecked) + kernel.definitions.as_str(), ..kernel })
+}
+
+/// A comment that names the steps which were not verified, if there are any.
+fn warning(unchecked: &[String]) -> String {
+    let lines = unchecked.iter().map(|step| step.replace("*/", "* /").replace("/*", "/ *"));
+    lines.map(|step| format!("/* Not verified: {step} */\n")).collect()
 }

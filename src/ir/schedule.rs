@@ -15,6 +15,8 @@ pub struct Schedule {
     pub leaves: Vec<Leaf>,
     /// Facts about the parameters that the order relies on. They are tested on entry.
     pub known: Condition,
+    /// The steps behind it that no check vouches for, as a recipe spells them.
+    pub unchecked: Vec<String>,
 }
 
 /// Some instances of one statement. Its levels are its `loops`, each of which rises.
@@ -41,6 +43,8 @@ pub struct Leaf {
 pub struct Loop {
     /// Unique among the leaf's loops.
     pub name: String,
+    /// Other names that steps may call it by.
+    pub labels: Vec<String>,
     /// How many iterations one vector operation runs; 1 for scalar code.
     pub lanes: usize,
     /// How many iterations, or vectors of them, run together inside the innermost loops.
@@ -51,6 +55,8 @@ pub struct Loop {
     pub threads: Option<Threads>,
     /// What the leaf fetches ahead along this loop.
     pub prefetches: Vec<Prefetch>,
+    /// The user's own, each without its `#pragma`.
+    pub pragmas: Vec<String>,
 }
 
 /// How a parallel loop hands out iterations.
@@ -120,11 +126,13 @@ impl Loop {
     pub fn named(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
+            labels: Vec::new(),
             lanes: 1,
             jam: 1,
             unroll: 1,
             threads: None,
             prefetches: Vec::new(),
+            pragmas: Vec::new(),
         }
     }
 

@@ -188,7 +188,7 @@ fn tidy(set: Set) -> Set {
     set.coalesce().remove_redundancies()
 }
 
-fn space_of(conditions: &[&Condition], least_depth: usize) -> Space {
+pub(super) fn space_of(conditions: &[&Condition], least_depth: usize) -> Space {
     let values = conditions.iter().flat_map(|condition| condition.values()).collect_vec();
     let parameters =
         values.iter().flat_map(|value| value.symbols()).filter_map(|term| match term {
@@ -201,7 +201,7 @@ fn space_of(conditions: &[&Condition], least_depth: usize) -> Space {
     }
 }
 
-fn to_set(condition: &Condition, space: &Space) -> Set {
+pub(super) fn to_set(condition: &Condition, space: &Space) -> Set {
     let mut rows =
         Rows { space, floors: Vec::new(), equalities: Vec::new(), inequalities: Vec::new() };
     let mut unions = Vec::new();
@@ -310,7 +310,7 @@ fn numerator(linear: &Linear) -> Affine {
         .fold(linear.constant.into(), |sum: Affine, term| sum + term)
 }
 
-fn from_linear(linear: &Linear) -> Affine {
+pub(super) fn from_linear(linear: &Linear) -> Affine {
     numerator(linear).floor_div(linear.denominator)
 }
 

@@ -42,6 +42,8 @@ owner!(Point, isl_point_free);
 owner!(PwMultiAff, isl_pw_multi_aff_free);
 owner!(Set, isl_set_free);
 owner!(StrideInfo, isl_stride_info_free);
+owner!(UnionMap, isl_union_map_free);
+owner!(Schedule, isl_schedule_free);
 owner!(Val, isl_val_free);
 
 unsafe extern "C" {
@@ -113,6 +115,10 @@ unsafe extern "C" {
     pub fn isl_set_remove_redundancies(set: Raw) -> Raw;
     pub fn isl_set_simple_hull(set: Raw) -> Raw;
     pub fn isl_set_project_out(set: Raw, kind: c_int, first: c_uint, count: c_uint) -> Raw;
+    pub fn isl_set_flatten(set: Raw) -> Raw;
+    pub fn isl_set_universe(space: Raw) -> Raw;
+    pub fn isl_set_get_space(set: Raw) -> Raw;
+    pub fn isl_set_set_tuple_name(set: Raw, name: *const c_char) -> Raw;
     pub fn isl_set_is_empty(set: Raw) -> c_int;
     pub fn isl_set_is_subset(left: Raw, right: Raw) -> c_int;
     pub fn isl_set_sample_point(set: Raw) -> Raw;
@@ -131,5 +137,25 @@ unsafe extern "C" {
         from: c_uint,
         count: c_uint,
     ) -> Raw;
+    pub fn isl_map_set_tuple_name(map: Raw, kind: c_int, name: *const c_char) -> Raw;
+    pub fn isl_map_wrap(map: Raw) -> Raw;
     pub fn isl_map_lexmax_pw_multi_aff(map: Raw) -> Raw;
+    pub fn isl_map_from_union_map(map: Raw) -> Raw;
+
+    pub fn isl_union_set_empty_ctx(ctx: Raw) -> Raw;
+    pub fn isl_union_set_from_set(set: Raw) -> Raw;
+    pub fn isl_union_set_add_set(sets: Raw, set: Raw) -> Raw;
+    pub fn isl_union_map_empty_ctx(ctx: Raw) -> Raw;
+    pub fn isl_union_map_copy(maps: Raw) -> Raw;
+    pub fn isl_union_map_add_map(maps: Raw, map: Raw) -> Raw;
+    pub fn isl_union_map_intersect_domain(maps: Raw, sets: Raw) -> Raw;
+
+    pub fn isl_options_set_schedule_max_coefficient(ctx: Raw, most: c_int) -> c_int;
+    pub fn isl_options_set_schedule_maximize_band_depth(ctx: Raw, on: c_int) -> c_int;
+    pub fn isl_options_set_schedule_serialize_sccs(ctx: Raw, on: c_int) -> c_int;
+    pub fn isl_schedule_constraints_on_domain(domain: Raw) -> Raw;
+    pub fn isl_schedule_constraints_set_validity(constraints: Raw, pairs: Raw) -> Raw;
+    pub fn isl_schedule_constraints_set_proximity(constraints: Raw, pairs: Raw) -> Raw;
+    pub fn isl_schedule_constraints_compute_schedule(constraints: Raw) -> Raw;
+    pub fn isl_schedule_get_map(schedule: Raw) -> Raw;
 }

@@ -8,8 +8,10 @@
 mod context;
 mod ffi;
 mod linear;
+mod scheduler;
 mod set;
 
 pub use context::{Error, Result, with_quota};
 pub use linear::{Constraint, Linear};
+pub use scheduler::schedule;
 pub use set::{Set, Space};

@@ -72,7 +72,7 @@ macro_rules! operations {
 }
 
 impl Set {
-    fn own(raw: Raw) -> Self {
+    pub(super) fn own(raw: Raw) -> Self {
         Self(ffi::Set(raw))
     }
 
@@ -80,7 +80,7 @@ impl Set {
         self.0.0
     }
 
-    fn give(self) -> Raw {
+    pub(super) fn give(self) -> Raw {
         ManuallyDrop::new(self).raw()
     }
 
@@ -148,7 +148,7 @@ impl Set {
         }))
     }
 
-    fn dimensions(&self) -> Result<usize> {
+    pub(super) fn dimensions(&self) -> Result<usize> {
         // SAFETY: the set is only read.
         Ok(size(unsafe { ffi::isl_set_dim(self.raw(), ffi::DIM_SET) })? as usize)
     }

@@ -11,7 +11,7 @@ use rhai::{AST, Dynamic, Engine, ImmutableString, Module, NativeCallContext, Opt
 use super::arguments::{Arguments, WholeRegion};
 use super::error::{Error, Outcome, Problem};
 use super::session::Session;
-use super::{primitives, queries, space};
+use super::{blocks, import, library, loop_queries, primitives, queries, space};
 
 /// How many operations one run may take.
 pub const OPERATIONS: u64 = 1_000_000;
@@ -20,9 +20,10 @@ pub const CALL_DEPTH: usize = 24;
 /// How many items a list may hold, and how many bytes a string.
 pub const ITEMS: usize = 1 << 16;
 const EXPRESSION_DEPTH: usize = 64;
-const TEXT_BYTES: usize = 1 << 20;
+/// How long a recipe may be.
+pub const TEXT_BYTES: usize = 1 << 20;
 /// Calls with up to this many arguments reach our functions, which say what is wrong with them.
-const ARGUMENTS: usize = 6;
+pub const ARGUMENTS: usize = 6;
 
 rhai::def_package! {
     /// Rhai's standard library less its clock and `sleep`, so that a run is repeatable and ends.
@@ -79,22 +80,28 @@ pub fn compile(text: &str) -> Result<AST, Error> {
     limited().compile(text).map_err(|cause| Error::of_syntax(cause, text))
 }
 
-/// An engine whose functions act on `session`.
-pub fn bound_to(session: &Rc<RefCell<Session>>) -> Engine {
+/// An engine whose functions act on `session`, and whose imports start from the recipe's `path`.
+pub fn bound_to(session: &Rc<RefCell<Session>>, path: &str) -> Engine {
     let mut engine = limited();
     engine
         .register_global_module(LIBRARY.with(Rc::clone))
+        .set_module_resolver(import::Files::new(session, path))
         .register_type_with_name::<WholeRegion>("region")
         .register_fn("to_string", |problem: Problem| problem.to_string())
         // Standard output may be carrying the generated source.
         .on_print(|line| drop(writeln!(io::stderr(), "{line}")))
         .on_debug(|line, _, _| drop(writeln!(io::stderr(), "{line}")));
-    for &(usage, body) in space::FUNCTIONS.iter().chain(queries::FUNCTIONS) {
+    for &(usage, body) in
+        [space::FUNCTIONS, queries::FUNCTIONS, loop_queries::FUNCTIONS, blocks::FUNCTIONS]
+            .into_iter()
+            .flatten()
+    {
         register(&mut engine, session, usage, body);
     }
     for &(usage, read) in primitives::PRIMITIVES {
         register(&mut engine, session, usage, move |call| primitives::apply(call, read));
     }
+    library::register(&mut engine, session);
     engine
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use itertools::Itertools;
 use rhai::{Dynamic, EvalAltResult, ParseError, ParseErrorType, Position};
 
-use super::{engine, primitives};
+use super::{engine, library, primitives};
 use crate::ir::Span;
 use crate::transform::{Illegal, StepError};
 
@@ -74,17 +74,31 @@ impl Error {
 
     pub(super) fn of_run(cause: &EvalAltResult, text: &str) -> Self {
         let inner = cause.unwrap_inner();
-        let span = span_at(inner.position(), text).or_else(|| span_at(cause.position(), text));
+        let Some(file) = imported_file(cause) else {
+            let span = span_at(inner.position(), text).or_else(|| span_at(cause.position(), text));
+            return Self { problem: Problem::of_run(inner), span };
+        };
+        let mut problem = Problem::of_run(inner);
+        if let Problem::Script(message) | Problem::Step(message) = &mut problem {
+            *message = format!("{message} {}", in_file(file, inner.position()));
+        }
+        Self { problem, span: span_at(cause.position(), text) }
+    }
+}
+
+impl Problem {
+    fn of_run(inner: &EvalAltResult) -> Self {
         let message = match inner {
             EvalAltResult::ErrorRuntime(thrown, _) | EvalAltResult::ErrorTerminated(thrown, _) => {
                 match thrown.clone().try_cast() {
-                    Some(problem) => return Self { problem, span },
+                    Some(problem) => return problem,
                     None => thrown.to_string(),
                 }
             }
             EvalAltResult::ErrorFunctionNotFound(call, _) => format!(
-                "no function matches `{call}`; the primitives are {}",
-                primitives::primitive_names().join(", ")
+                "no function matches `{call}`; the primitives are {}, and the library has {}",
+                primitives::primitive_names().join(", "),
+                library::library_names().join(", ")
             ),
             EvalAltResult::ErrorVariableNotFound(name, _) => format!(
                 "there is no variable `{name}`; a loop or an array is named in quotes: \"{name}\""
@@ -97,8 +111,24 @@ impl Error {
             }
             other => as_clause(other.to_string().trim_end_matches(&suffix(other.position()))),
         };
-        Self { problem: Problem::Script(message), span }
+        Self::Script(message)
     }
+}
+
+/// The innermost imported file that an error came through.
+fn imported_file(cause: &EvalAltResult) -> Option<&str> {
+    match cause {
+        EvalAltResult::ErrorInFunctionCall(_, file, inner, _)
+        | EvalAltResult::ErrorInModule(file, inner, _) => {
+            imported_file(inner).or((!file.is_empty()).then_some(file))
+        }
+        _ => None,
+    }
+}
+
+/// The words that place something in an imported file.
+pub(super) fn in_file(file: &str, position: Position) -> String {
+    position.line().map_or(format!("(in {file})"), |line| format!("(in {file}, line {line})"))
 }
 
 /// What Rhai adds to a message to give its place.
@@ -131,4 +161,9 @@ pub(super) fn choices(plural: &str, valid: impl IntoIterator<Item = impl Display
         none if none.is_empty() => format!("there are no {plural}"),
         list => format!("the {plural} are {list}"),
     }
+}
+
+/// Whether an error says that a step does not fit the nest.
+pub(super) fn is_misfit(cause: &EvalAltResult) -> bool {
+    matches!(Problem::of_run(cause.unwrap_inner()), Problem::Step(_))
 }

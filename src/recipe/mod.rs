@@ -4,9 +4,13 @@
 //! that record is the point of the space. A choice that is not reached does not exist.
 
 mod arguments;
+mod blocks;
 mod choice;
 mod engine;
 mod error;
+mod import;
+mod library;
+mod loop_queries;
 mod primitives;
 mod queries;
 mod session;
@@ -20,12 +24,14 @@ use rhai::AST;
 
 pub use choice::{Answer, Chooser, Fixed, Question, Value};
 pub use error::{Error, Problem};
+pub use import::read_text;
+pub use library::library_names;
 pub use primitives::primitive_names;
 
 use crate::ir::Span;
 use crate::machine::Machine;
 use crate::transform::Draft;
-use session::Session;
+use session::{Origin, Session};
 
 /// A recipe whose syntax is sound.
 #[derive(Debug, Clone)]
@@ -59,8 +65,8 @@ pub struct Run {
 /// Drafts whose legality is still open.
 pub struct Proposal {
     drafts: Vec<Draft>,
-    /// For each draft, where the recipe gives each of its steps.
-    calls: Vec<Vec<Option<Span>>>,
+    /// For each draft, where the recipe gives each of its steps, and by which call.
+    calls: Vec<Vec<(Option<Span>, Option<String>)>>,
 }
 
 impl Recipe {
@@ -72,11 +78,14 @@ impl Recipe {
     /// Runs the recipe at the point that `chooser` picks. Legality is left to [`Proposal::verify`].
     pub fn run(&self, setup: &Setup, chooser: impl Chooser + 'static) -> Run {
         let session = Rc::new(RefCell::new(Session::new(setup.clone(), Box::new(chooser))));
-        let ended = engine::bound_to(&session).run_ast(&self.script);
+        let ended = engine::bound_to(&session, &self.name).run_ast(&self.script);
         let mut session = session.borrow_mut();
         let outcome = ended.map_err(|cause| Error::of_run(&cause, &self.text)).map(|()| {
-            let spans = |calls: &Vec<_>| {
-                calls.iter().map(|&call| error::span_at(call, &self.text)).collect()
+            let spans = |calls: &Vec<Origin>| {
+                calls
+                    .iter()
+                    .map(|each| (error::span_at(each.position, &self.text), each.call.clone()))
+                    .collect()
             };
             let calls = session.calls.iter().map(spans).collect();
             Proposal { drafts: std::mem::take(&mut session.setup.drafts), calls }
@@ -117,9 +126,12 @@ impl Proposal {
     /// The drafts, if each computes what its region does.
     pub fn verify(self) -> Result<Vec<Draft>, Error> {
         for (draft, calls) in self.drafts.iter().zip(&self.calls) {
-            draft.verify().map_err(|illegal| Error {
-                span: calls.get(illegal.step).cloned().flatten(),
-                problem: Problem::Illegal(Box::new(illegal)),
+            draft.verify().map_err(|mut illegal| {
+                let (span, call) = calls[illegal.step].clone();
+                let primitive = draft.steps()[illegal.step].primitive.name();
+                let call = call.as_deref().unwrap_or(primitive);
+                illegal.message = illegal.message.replacen(primitive, call, 1);
+                Error { span, problem: Problem::Illegal(Box::new(illegal)) }
             })?;
         }
         Ok(self.drafts)

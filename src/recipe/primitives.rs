@@ -48,6 +48,22 @@ pub const PRIMITIVES: &[(&str, Reader)] = &[
     (r#"prefetch(s, "k", "A", 8)"#, |a| {
         Ok(Prefetch { target: a.required()?, array: a.required()?, distance: a.required()? })
     }),
+    (r#"affine(s, "[i, j] -> [j, i + j]")"#, |a| {
+        Ok(Affine { map: a.required()?, from: a.optional()? })
+    }),
+    (r#"normalize(s, "i")"#, |a| Ok(Normalize { target: a.required()? })),
+    (r#"hilbert(s, "i", 4)"#, |a| Ok(Hilbert { outer: a.required()?, side: a.required()? })),
+    ("move_before(s, 0)", |a| Ok(Place { anchor: a.required()?, after: false })),
+    ("move_after(s, 0)", |a| Ok(Place { anchor: a.required()?, after: true })),
+    ("schedule(s, #{ fuse: false })", |a| Ok(Schedule { fuse: a.option("fuse")?.unwrap_or(true) })),
+    (r#"known(s, "n % 4 == 0")"#, |a| Ok(Known { condition: a.required()? })),
+    (r#"pragma(s, "i", "GCC ivdep")"#, |a| {
+        Ok(Pragma { target: a.required()?, text: a.required()? })
+    }),
+    (r#"ignore_dependences(s, "i", "A")"#, |a| {
+        Ok(IgnoreDependences { target: a.required()?, array: a.required()? })
+    }),
+    (r#"replace_statement(s, "y[i] += x[i];")"#, |a| Ok(Replace { text: a.required()? })),
 ];
 
 #[derive(PartialEq)]
@@ -87,7 +103,9 @@ pub fn apply(Call { context, session, mut arguments }: Call<'_>, read: Reader) -
     let listed = arguments.next_is_list();
     let primitive = read(&mut arguments)?;
     arguments.finish()?;
-    Ok(match session.borrow_mut().apply(selection, primitive, context.call_position())? {
+    let listed = listed || !matches!(primitive, Tile { .. });
+    let origin = session.borrow().origin(&context, primitive.name());
+    Ok(match session.borrow_mut().apply(selection, primitive, origin)? {
         Created::Nothing => Dynamic::UNIT,
         Created::Loops(mut names) if !listed => names.remove(0).into(),
         Created::Loops(names) => names.into(),

@@ -1,27 +1,44 @@
 //! The state of one run of a recipe.
 
-use rhai::Position;
+use std::collections::BTreeMap;
+
+use rhai::{NativeCallContext, Position};
 
 use super::Setup;
 use super::arguments::Selection;
 use super::choice::{Answer, Chooser, Question, Value};
-use super::error::{Problem, choices};
+use super::error::{Problem, choices, in_file};
 use crate::transform::{Created, Draft, Primitive, Step};
 
 /// How many steps, legality checks and parameters one run may take together. Each can cost far more
 /// than the one operation that Rhai counts for it.
 const EFFORT: usize = 2000;
 
+/// Where a recipe asked for a step.
+#[derive(Clone, Default)]
+pub struct Origin {
+    /// In the recipe's own text. For a call in an imported file, that of the `import`.
+    pub position: Position,
+    /// What it called, and where if that was in an imported file.
+    pub call: Option<String>,
+}
+
 /// The drafts so far, and how the recipe came by them.
 pub struct Session {
     /// Its drafts take the steps.
     pub setup: Setup,
     /// For each draft, where the recipe gave each step.
-    pub calls: Vec<Vec<Position>>,
+    pub calls: Vec<Vec<Origin>>,
     /// The choices so far.
     pub answers: Vec<Answer>,
     /// The draft that statement numbers, labels and `region()` refer to.
     pub focus: Option<usize>,
+    /// The call of the library that is under way.
+    pub library_call: Option<Origin>,
+    /// Whether an `unchecked` block is running.
+    pub is_unchecked: bool,
+    /// Each imported file, with the place in the recipe that led to it.
+    pub imports: BTreeMap<String, Position>,
     chooser: Box<dyn Chooser>,
     effort: usize,
 }
@@ -29,9 +46,32 @@ pub struct Session {
 impl Session {
     /// A run that is about to begin.
     pub fn new(setup: Setup, chooser: Box<dyn Chooser>) -> Self {
-        let calls = setup.drafts.iter().map(|draft| vec![Position::NONE; draft.steps().len()]);
+        let calls = setup.drafts.iter().map(|draft| vec![Origin::default(); draft.steps().len()]);
         let focus = (setup.drafts.len() == 1).then_some(0);
-        Self { calls: calls.collect(), focus, setup, answers: Vec::new(), chooser, effort: 0 }
+        Self {
+            calls: calls.collect(),
+            focus,
+            setup,
+            answers: Vec::new(),
+            library_call: None,
+            is_unchecked: false,
+            imports: BTreeMap::new(),
+            chooser,
+            effort: 0,
+        }
+    }
+
+    /// Where a call of the function `name` comes from.
+    pub fn origin(&self, context: &NativeCallContext, name: &str) -> Origin {
+        let position = context.call_position();
+        let imported = context.call_source().and_then(|file| self.imports.get_key_value(file));
+        self.library_call.clone().unwrap_or_else(|| match imported {
+            Some((file, &import)) => Origin {
+                position: import,
+                call: Some(format!("{name} {}", in_file(file, position))),
+            },
+            None => Origin { position, call: Some(name.to_owned()) },
+        })
     }
 
     /// The name of each region.
@@ -67,9 +107,15 @@ impl Session {
         &mut self,
         Selection { region, statements }: Selection,
         primitive: Primitive,
-        call: Position,
+        call: Origin,
     ) -> Result<Created, Problem> {
         self.spend()?;
+        if primitive.is_unchecked() && !self.is_unchecked {
+            return Err(Problem::Script(format!(
+                "{} cannot be verified, so it runs only inside unchecked(|| {{ ... }})",
+                primitive.name()
+            )));
+        }
         let region = self.region(region)?;
         let draft = &mut self.setup.drafts[region];
         let created = draft.apply(Step { statements, primitive })?;

@@ -75,6 +75,15 @@ impl Edit<'_> {
         Ok(bands)
     }
 
+    /// The bands in which the chosen statements have a loop at each of `levels`. The last comes
+    /// first, so that adding leaves to one leaves the positions of the next as they are.
+    pub fn full_bands(&mut self, levels: Range<usize>) -> Result<Vec<Range<usize>>> {
+        let loops = levels.clone().map(|level| LoopRef::Level(level as i64 + 1)).collect_vec();
+        let bands =
+            self.bands(&loops, |leaf, _| (leaf.depth() >= levels.end).then_some(levels.start))?;
+        Ok(bands.into_iter().map(|band| band.span).sorted_by_key(|span| span.start).rev().collect())
+    }
+
     /// Gives every leaf of `span` each of `loops` that a chosen one has.
     fn complete(&mut self, span: Range<usize>, top: usize, loops: &[LoopRef]) -> Result<Band> {
         let mut present = Vec::new();

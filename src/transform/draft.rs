@@ -3,9 +3,13 @@
 use std::rc::Rc;
 
 use super::edit::{Edit, numbers};
-use super::error::{Result, impossible};
-use super::step::{Primitive, Statements, Step};
-use super::{datacopy, distribute, fuse, loop_mode, permute, prefetch, skew, split, tile};
+use super::error::{Result, StepError, impossible};
+use super::formula::LARGEST_COEFFICIENT;
+use super::step::{LoopRef, Primitive, Statements, Step};
+use super::{
+    affine, datacopy, distribute, fuse, hilbert, known, loop_mode, normalize, permute, place,
+    prefetch, replace, schedule, skew, split, tile, unchecked,
+};
 use crate::analysis::Dependences;
 use crate::ir::{Leaf, Parameter, Region, Schedule, Term};
 
@@ -40,8 +44,15 @@ pub struct Draft {
     dependences: Rc<Dependences>,
     settings: Settings,
     steps: Vec<Step>,
-    /// The schedule after each step.
-    history: Vec<Rc<Schedule>>,
+    /// What each step left.
+    history: Vec<Rc<Stage>>,
+}
+
+#[derive(Debug)]
+struct Stage {
+    schedule: Schedule,
+    /// Only an unchecked step changes them.
+    dependences: Rc<Dependences>,
 }
 
 impl Draft {
@@ -53,12 +64,16 @@ impl Draft {
 
     /// The region.
     pub fn region(&self) -> &Region {
-        self.dependences.region()
+        self.dependences().region()
     }
 
     /// The region's dependences.
     pub fn dependences(&self) -> &Dependences {
-        &self.dependences
+        self.shared_dependences()
+    }
+
+    fn shared_dependences(&self) -> &Rc<Dependences> {
+        self.history.last().map_or(&self.dependences, |stage| &stage.dependences)
     }
 
     /// What it was made with.
@@ -73,7 +88,7 @@ impl Draft {
 
     /// The order that they give.
     pub fn schedule(&self) -> &Schedule {
-        self.history.last().map_or(&self.region().schedule, |schedule| schedule)
+        self.history.last().map_or(&self.region().schedule, |stage| &stage.schedule)
     }
 
     /// The leaves of some statements, in textual order.
@@ -95,22 +110,67 @@ impl Draft {
         if self.steps.len() >= MOST_STEPS {
             return impossible(format!("a recipe may take at most {MOST_STEPS} steps on a region"));
         }
-        let mut edit = Edit::new(&self.dependences, self.schedule().clone(), &step.statements)?;
-        let created = self.take(&mut edit, &step.primitive)?;
-        let schedule = edit.schedule;
+        let mut dependences = self.shared_dependences().clone();
+        let mut edit = self.edit(&step.statements)?;
+        let taken = self.take(&mut edit, &step.primitive, &mut dependences);
+        let created = taken.map_err(|error| self.traced(error, &step.statements))?;
+        let mut schedule = edit.finish();
         check_limits(&schedule)?;
-        self.history.push(Rc::new(schedule));
+        schedule.unchecked.extend(step.primitive.is_unchecked().then(|| step.call()));
+        self.history.push(Rc::new(Stage { schedule, dependences }));
         self.steps.push(step);
         Ok(created)
     }
 
-    fn take(&self, edit: &mut Edit, primitive: &Primitive) -> Result<Created> {
+    pub(super) fn edit(&self, statements: &Statements) -> Result<Edit<'_>> {
+        Edit::new(self.dependences(), self.schedule().clone(), statements)
+    }
+
+    /// Names the step that took a loop away from the statements, if one did.
+    pub(super) fn traced(&self, error: StepError, statements: &Statements) -> StepError {
+        let StepError::Unknown { kind: "loop", name, choices } = &error else { return error };
+        let had_it = |steps: &usize| {
+            let (earlier, target) = (self.rewound(*steps), LoopRef::from(name.trim_matches('"')));
+            let leaves = earlier.leaves(statements).unwrap_or_default();
+            leaves.iter().any(|leaf| target.level_in(leaf).is_some())
+        };
+        let Some(at) = (0..self.steps.len()).rfind(had_it) else { return error };
+        let (name, choices) = (name.clone(), choices.clone());
+        StepError::UsedUp { name, number: at + 1, step: self.steps[at].call(), choices }
+    }
+
+    fn take(
+        &self,
+        edit: &mut Edit,
+        primitive: &Primitive,
+        dependences: &mut Rc<Dependences>,
+    ) -> Result<Created> {
         match primitive {
             Primitive::Tile { loops, sizes, place } => {
                 return tile::tile(edit, loops, sizes, place.as_ref()).map(Created::Loops);
             }
             Primitive::Split { target, condition } => {
                 return split::split(edit, target, condition).map(Created::Statements);
+            }
+            Primitive::Affine { map, from } => {
+                return affine::affine(edit, map, from.as_ref()).map(Created::Loops);
+            }
+            Primitive::Schedule { fuse } => {
+                return schedule::schedule(edit, *fuse).map(Created::Loops);
+            }
+            Primitive::Hilbert { outer, side } => {
+                return hilbert::hilbert(edit, outer, side.value).map(Created::Statements);
+            }
+            Primitive::Normalize { target } => normalize::normalize(edit, target),
+            Primitive::Place { anchor, after } => place::place(edit, anchor, *after),
+            Primitive::Known { condition } => known::known(edit, condition),
+            Primitive::Pragma { target, text } => unchecked::pragma(edit, target, text),
+            Primitive::IgnoreDependences { target, array } => {
+                unchecked::ignore_dependences(edit, target, array)
+                    .map(|fewer| *dependences = Rc::new(fewer))
+            }
+            Primitive::Replace { text } => {
+                replace::replace(edit, text).map(|changed| *dependences = Rc::new(changed))
             }
             Primitive::Permute { order } => permute::permute(edit, order),
             Primitive::Skew { target, by, factor } => skew::skew(edit, target, by, factor.value),
@@ -144,8 +204,6 @@ impl Draft {
 }
 
 fn check_limits(schedule: &Schedule) -> Result<()> {
-    /// With sizes up to `Parameter::LIMIT`, products then stay far inside 64 bits.
-    const LARGEST_COEFFICIENT: u64 = 1 << 20;
     if schedule.leaves.len() > MOST_PIECES {
         return impossible(format!("a region may be split into at most {MOST_PIECES} statements"));
     }
@@ -164,6 +222,9 @@ fn check_limits(schedule: &Schedule) -> Result<()> {
         }
         if leaf.loops.iter().filter(|each| each.lanes > 1).count() > 1 {
             return impossible("only one of the loops around a statement can be vectorised");
+        }
+        if leaf.loops.iter().any(|each| each.threads.is_some() && !each.pragmas.is_empty()) {
+            return impossible("a parallel loop cannot take a pragma as well");
         }
         if leaf.loops.iter().filter(|each| each.threads.is_some()).count() > 1 {
             return impossible("only one of the loops around a statement can be parallel");

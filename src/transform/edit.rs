@@ -1,13 +1,15 @@
 //! A schedule under one step's hands, and the lookup of what the step names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use itertools::Itertools;
 
 use super::error::{Result, StepError, impossible};
+use super::path;
 use super::step::{LoopRef, Statements};
 use crate::analysis::Dependences;
-use crate::ir::{Access, Leaf, Names, Region, Schedule, VariableId};
+use crate::ir::{Access, Condition, Leaf, Names, Region, Schedule, VariableId};
 
 pub(super) struct Edit<'a> {
     pub dependences: &'a Dependences,
@@ -19,11 +21,45 @@ pub(super) struct Edit<'a> {
 impl<'a> Edit<'a> {
     pub fn new(
         dependences: &'a Dependences,
-        schedule: Schedule,
+        mut schedule: Schedule,
         statements: &Statements,
     ) -> Result<Self> {
         let chosen = numbers(dependences.region(), &schedule, statements)?.into_iter().collect();
+        path::attach(&mut schedule);
         Ok(Self { dependences, schedule, chosen })
+    }
+
+    /// The schedule as the step has left it.
+    pub fn finish(mut self) -> Schedule {
+        path::detach(&mut self.schedule);
+        self.schedule
+    }
+
+    /// The leaves of the body at depth `level` that holds this one.
+    pub fn body_around(&self, leaf: usize, level: usize) -> Range<usize> {
+        match level.checked_sub(1) {
+            Some(outer) => self.schedule.span_of(leaf, outer),
+            None => 0..self.schedule.leaves.len(),
+        }
+    }
+
+    /// The chosen leaves that have the loop, by its level around them.
+    pub fn find_by_level(&self, target: &LoopRef) -> Result<BTreeMap<usize, BTreeSet<usize>>> {
+        let mut groups: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for (leaf, level) in self.find(target)? {
+            groups.entry(level).or_default().insert(self.schedule.leaves[leaf].number);
+        }
+        Ok(groups)
+    }
+
+    /// The number for a new piece of a statement.
+    pub fn unused_number(&self) -> usize {
+        self.schedule.leaves.iter().map(|leaf| leaf.number + 1).max().unwrap_or(0)
+    }
+
+    /// The values of its first `kept` levels at which a leaf runs, for the sizes that are allowed.
+    pub fn outer_domain(&self, leaf: usize, kept: usize) -> Result<Condition> {
+        Ok((self.schedule.leaves[leaf].domain.clone() & &self.schedule.known).project(kept)?)
     }
 
     pub fn region(&self) -> &'a Region {
@@ -133,7 +169,9 @@ impl LoopRef {
     /// The loop's level around a leaf, from 0.
     pub fn level_in(&self, leaf: &Leaf) -> Option<usize> {
         match self {
-            Self::Name(name) => leaf.level_of(name),
+            Self::Name(name) => leaf
+                .level_of(name)
+                .or_else(|| leaf.loops.iter().position(|each| each.labels.contains(name))),
             Self::Level(level) => {
                 usize::try_from(*level).ok()?.checked_sub(1).filter(|&level| level < leaf.depth())
             }
@@ -156,6 +194,7 @@ pub(super) fn numbers(
         Statements::List(each) => {
             each.iter().map(|each| numbers(region, schedule, each)).flatten_ok().try_collect()?
         }
+        Statements::Label(label) if path::is_path(label) => path::numbers(schedule, label),
         _ => schedule.leaves.iter().filter(matches).map(|leaf| leaf.number).collect(),
     };
     if !found.is_empty() {

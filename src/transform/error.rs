@@ -17,6 +17,18 @@ pub enum StepError {
         /// What it could have said.
         choices: Vec<String>,
     },
+    /// A loop that an earlier step replaced.
+    #[error("loop {name} was used up by step {number}, {step}; {}", offer(choices))]
+    UsedUp {
+        /// What the step called it.
+        name: String,
+        /// The earlier step's position, from 1.
+        number: usize,
+        /// Its text.
+        step: String,
+        /// The loops that there are now.
+        choices: Vec<String>,
+    },
     /// A number out of range.
     #[error("the {what} must be from {least} to {most}, not {value}")]
     OutOfRange {

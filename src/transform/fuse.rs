@@ -27,10 +27,7 @@ pub(super) fn fuse(edit: &mut Edit, target: &LoopRef) -> Result<()> {
     edit.chosen = found.iter().map(|&(leaf, _)| edit.schedule.leaves[leaf].number).collect();
     let anchor = edit.schedule.leaves[found[0].0].number;
     for level in 0..=depth {
-        let body = match level.checked_sub(1) {
-            Some(outer) => edit.schedule.span_of(edit.position(anchor), outer),
-            None => 0..edit.schedule.leaves.len(),
-        };
+        let body = edit.body_around(edit.position(anchor), level);
         let branches =
             edit.schedule.branches(body.clone(), level).into_iter().map(Iterator::collect);
         let (fused, mut groups): (Vec<Group>, Vec<Group>) =

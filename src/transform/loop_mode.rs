@@ -68,7 +68,11 @@ pub fn natural_lanes(region: &Region, leaves: &[Leaf], vector_bytes: usize) -> u
     (vector_bytes / widest).clamp(2, MOST_LANES)
 }
 
-fn change(edit: &mut Edit, target: &LoopRef, set: impl Fn(&mut Loop, &[Leaf])) -> Result<()> {
+pub(super) fn change(
+    edit: &mut Edit,
+    target: &LoopRef,
+    set: impl Fn(&mut Loop, &[Leaf]),
+) -> Result<()> {
     for (leaf, level) in edit.find_loops(target)? {
         let span = edit.schedule.span_of(leaf, level);
         let mut first = edit.schedule.leaves[span.start].loops[level].clone();

@@ -4,6 +4,7 @@
 //! composed result. Dependences only guide the choices that a step leaves open, such as whether a
 //! shallower statement is split off or embedded.
 
+mod affine;
 mod band;
 mod datacopy;
 mod distribute;
@@ -12,19 +13,31 @@ mod edit;
 mod error;
 mod formula;
 mod fuse;
+mod hilbert;
+mod known;
 mod loop_mode;
+mod normalize;
+mod path;
 mod permute;
+mod place;
 mod prefetch;
+mod query;
 mod regroup;
+mod remap;
+mod replace;
+mod runs;
+mod schedule;
 mod skew;
 mod split;
 mod step;
 mod tile;
+mod unchecked;
 mod verdict;
 
 pub use draft::{Created, Draft, Settings};
 pub use error::StepError;
 pub use loop_mode::natural_lanes;
+pub use query::Flow;
 pub use regroup::{order_groups, pairs_within};
 pub use step::{CopyOptions, Factor, LoopRef, Primitive, Statements, Step};
 pub use verdict::Illegal;

@@ -8,22 +8,21 @@
 //!                        S(k, i)
 //! ```
 //!
-//! The copies come in an order that dependences allow. It is refused where there is none.
+//! In the condition, `iteration()` counts the iterations of one run of the loop from 0, and
+//! `trips()` is how many there are. The copies come in an order that dependences allow. It is
+//! refused where there is none.
 
 use itertools::Itertools;
 
 use super::edit::Edit;
 use super::error::{Result, StepError};
-use super::formula;
+use super::formula::Scope;
 use super::step::LoopRef;
 use crate::ir::{Affine, Condition, Leaf};
 
 pub(super) fn split(edit: &mut Edit, target: &LoopRef, condition: &str) -> Result<Vec<usize>> {
-    let mut next_number =
-        edit.schedule.leaves.iter().map(|leaf| leaf.number + 1).max().unwrap_or(0);
     let parsed = edit.find(target)?.into_iter().map(|(at, level)| {
-        let leaf = &edit.schedule.leaves[at];
-        Ok((leaf.number, level, formula::condition(condition, edit.region(), leaf)?))
+        Ok((edit.schedule.leaves[at].number, level, sides(edit, at, level, condition)?))
     });
     // A statement outside a loop that the condition names is left whole.
     let (tests, errors): (Vec<_>, Vec<StepError>) = parsed.partition_result();
@@ -32,10 +31,10 @@ pub(super) fn split(edit: &mut Edit, target: &LoopRef, condition: &str) -> Resul
     }
     let (mut holding, mut failing, mut loops) = (Vec::new(), Vec::new(), Vec::new());
     let mut is_backwards = true;
-    for (number, level, test) in tests {
+    for (number, level, [holds, fails]) in tests {
         let at = edit.position(number);
         let leaf = edit.schedule.leaves[at].clone();
-        let (holds, fails) = (test.clone() & &leaf.domain, !test & &leaf.domain);
+        let (holds, fails) = (holds & &leaf.domain, fails & &leaf.domain);
         let is_cut = match (holds.is_satisfiable()?, fails.is_satisfiable()?) {
             (true, true) => true,
             (_, only_fails) => {
@@ -48,6 +47,7 @@ pub(super) fn split(edit: &mut Edit, target: &LoopRef, condition: &str) -> Resul
             }
         };
         if is_cut {
+            let next_number = edit.unused_number();
             is_backwards &= !comes_before(&holds, &fails, level, leaf.depth())?
                 && comes_before(&fails, &holds, level, leaf.depth())?;
             edit.schedule.leaves[at].domain = holds.simplified()?;
@@ -60,7 +60,6 @@ pub(super) fn split(edit: &mut Edit, target: &LoopRef, condition: &str) -> Resul
             edit.schedule.leaves.insert(at + 1, rest);
             holding.push(number);
             failing.push(next_number);
-            next_number += 1;
         }
         loops.push((number, level));
     }
@@ -84,6 +83,24 @@ pub(super) fn split(edit: &mut Edit, target: &LoopRef, condition: &str) -> Resul
         }
     }
     Ok(failing)
+}
+
+/// Where the condition holds for a leaf, and where it fails.
+fn sides(edit: &Edit, at: usize, level: usize, condition: &str) -> Result<[Condition; 2]> {
+    const COUNTS: [&str; 2] = ["iteration()", "trips()"];
+    let scope = || Scope::of_leaf(edit.region(), &edit.schedule.leaves[at]);
+    if !COUNTS.iter().any(|count| condition.contains(count)) {
+        let test = scope().condition(condition)?;
+        return Ok([test.clone(), !test]);
+    }
+    let [mut holds, mut fails] = [Condition::FALSE; 2];
+    for run in edit.runs(at, level)? {
+        let counts = [run.iteration(&Affine::level(level)), run.trips()];
+        let test = scope().with(COUNTS.into_iter().zip(counts)).condition(condition)?;
+        holds = holds | (test.clone() & &run.case);
+        fails = fails | (!test & run.case);
+    }
+    Ok([holds, fails])
 }
 
 /// Whether one run of the loop at `level` has an iteration of `first` before one of `second`.

@@ -23,7 +23,7 @@ pub enum Statements {
     All,
     /// The statement, or piece of a split one, with this number. The source's count from 0.
     Number(usize),
-    /// Every piece of the statements under this label.
+    /// Every piece of the statements under this label, or at this path, such as `0.0.1`.
     Label(String),
     /// Each of these.
     List(Vec<Statements>),
@@ -32,7 +32,7 @@ pub enum Statements {
 /// A loop around a statement.
 #[derive(Debug, Clone, PartialEq)]
 pub enum LoopRef {
-    /// By the name of its index.
+    /// By the name of its index, its label, or its path, such as `0.0.1`.
     Name(String),
     /// By its level, from 1.
     Level(i64),
@@ -64,6 +64,15 @@ pub enum Primitive {
     Parallelize { target: LoopRef, threads: Threads },
     DataCopy { target: LoopRef, array: String, options: CopyOptions },
     Prefetch { target: LoopRef, array: String, distance: Factor },
+    Affine { map: String, from: Option<LoopRef> },
+    Normalize { target: LoopRef },
+    Hilbert { outer: LoopRef, side: Factor },
+    Place { anchor: Statements, after: bool },
+    Schedule { fuse: bool },
+    Known { condition: String },
+    Pragma { target: LoopRef, text: String },
+    IgnoreDependences { target: LoopRef, array: String },
+    Replace { text: String },
 }
 
 /// The trailing map of `datacopy`. Dimensions count from 1.
@@ -108,7 +117,22 @@ impl Primitive {
             Self::Parallelize { .. } => "parallelize",
             Self::DataCopy { .. } => "datacopy",
             Self::Prefetch { .. } => "prefetch",
+            Self::Affine { .. } => "affine",
+            Self::Normalize { .. } => "normalize",
+            Self::Hilbert { .. } => "hilbert",
+            Self::Place { after: false, .. } => "move_before",
+            Self::Place { after: true, .. } => "move_after",
+            Self::Schedule { .. } => "schedule",
+            Self::Known { .. } => "known",
+            Self::Pragma { .. } => "pragma",
+            Self::IgnoreDependences { .. } => "ignore_dependences",
+            Self::Replace { .. } => "replace_statement",
         }
+    }
+
+    /// Whether no check can tell that it keeps the result.
+    pub fn is_unchecked(&self) -> bool {
+        matches!(self, Self::Pragma { .. } | Self::IgnoreDependences { .. } | Self::Replace { .. })
     }
 
     /// The arguments after the statements, as a recipe spells them.
@@ -126,17 +150,30 @@ impl Primitive {
                 (vec![target.to_string(), by.to_string()], Some(factor.to_string()))
             }
             Self::Shift { target, amount: factor }
+            | Self::Hilbert { outer: target, side: factor }
             | Self::Unroll { target, factor }
             | Self::UnrollAndJam { target, factor } => {
                 (vec![target.to_string()], Some(factor.to_string()))
             }
-            Self::Split { target, condition } => {
-                (vec![target.to_string()], Some(format!("{condition:?}")))
+            Self::Split { target, condition: text }
+            | Self::Pragma { target, text }
+            | Self::IgnoreDependences { target, array: text } => {
+                (vec![target.to_string()], Some(format!("{text:?}")))
+            }
+            Self::Known { condition: text } | Self::Replace { text } => {
+                (vec![format!("{text:?}")], None)
+            }
+            Self::Affine { map, from } => {
+                (vec![format!("{map:?}")], from.as_ref().map(LoopRef::to_string))
+            }
+            Self::Place { anchor, .. } => (vec![anchor.to_string()], None),
+            Self::Schedule { fuse } => {
+                (Vec::new(), options([(!fuse).then(|| "fuse: false".to_owned())]))
             }
             Self::Distribute { target, together } => {
                 (vec![target.to_string()], options([flag("together", *together)]))
             }
-            Self::Fuse { target } => (vec![target.to_string()], None),
+            Self::Fuse { target } | Self::Normalize { target } => (vec![target.to_string()], None),
             Self::Vectorize { target, lanes } => (
                 vec![target.to_string()],
                 options([lanes.as_ref().map(|lanes| format!("lanes: {lanes}"))]),
@@ -181,10 +218,22 @@ fn options(entries: impl IntoIterator<Item = Option<String>>) -> Option<String> 
     (!entries.is_empty()).then(|| format!("#{{ {entries} }}"))
 }
 
+impl Step {
+    /// The call alone, as messages quote it.
+    pub fn call(&self) -> String {
+        let arguments = [self.statements.to_string()].into_iter().chain(self.primitive.arguments());
+        format!("{}({})", self.primitive.name(), arguments.format(", "))
+    }
+}
+
 impl Display for Step {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let arguments = self.primitive.arguments().join(", ");
-        write!(f, "{}({}, {arguments});", self.primitive.name(), self.statements)
+        let call = self.call();
+        if self.primitive.is_unchecked() {
+            write!(f, "unchecked(|| {call});")
+        } else {
+            write!(f, "{call};")
+        }
     }
 }
 

@@ -88,7 +88,7 @@ impl Draft {
         let is_sum = Reduction::of(&self.region().statements[statement].action).is_some();
         if is_sum && !self.settings().reassociate {
             let relaxed = Self::new(
-                Rc::new(self.region().clone()),
+                Rc::new(self.rewound(0).region().clone()),
                 Settings { reassociate: true, ..self.settings() },
             );
             if relaxed.allows(self.steps()) {
@@ -114,7 +114,7 @@ impl Draft {
         let skew = skews.find(|skew| {
             before.clone().allows(std::iter::once(skew).chain(&self.steps()[step..]))
         })?;
-        Some(format!("{} first makes it legal", skew.to_string().trim_end_matches(';')))
+        Some(format!("{} first makes it legal", skew.call()))
     }
 
     fn allows<'a>(mut self, steps: impl IntoIterator<Item = &'a Step>) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::{env, fs};
 
 use itertools::Itertools;
-use tilewright::recipe::primitive_names;
+use tilewright::recipe::{library_names, primitive_names};
 
 use crate::support::*;
 
@@ -57,7 +57,7 @@ fn each_example_gives_the_nest_that_the_reference_shows() {
         ))
     });
     let examples = examples.collect_vec();
-    for name in primitive_names() {
+    for name in primitive_names().map(str::to_owned).chain(library_names()) {
         assert!(
             examples.iter().any(|(_, recipe, _)| recipe.contains(&format!("{name}("))),
             "{name}"

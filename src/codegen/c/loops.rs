@@ -91,7 +91,7 @@ impl Printer {
         scope.levels.push(name.clone());
         let start = format!("long {name} = {}", scope.bound(&each.first));
         if let ([only], None) = (&each.phases[..], &each.align) {
-            return self.phase(&start, only, each.threads, &scope);
+            return self.phase(&start, only, each, &scope);
         }
         self.block("", |printer| {
             printer.line(format!("{start};"));
@@ -103,8 +103,8 @@ impl Printer {
                 printer.line(format!("if ({name} <= {longest}) {name} -= {early};"));
             }
             for phase in &each.phases {
-                if each.threads.is_none() {
-                    printer.phase("", phase, None, &scope);
+                if each.threads.is_none() && each.pragmas.is_empty() {
+                    printer.phase("", phase, each, &scope);
                     continue;
                 }
                 // OpenMP wants a variable of the loop's own, so the shared one is moved on by hand.
@@ -114,7 +114,7 @@ impl Printer {
                 );
                 printer.block(format!("if ({name} <= {last})"), |printer| {
                     printer.line(format!("const long {from} = {name};"));
-                    printer.phase(&format!("long {name} = {from}"), phase, each.threads, &scope);
+                    printer.phase(&format!("long {name} = {from}"), phase, each, &scope);
                     printer.line(format!(
                         "{name} += (({last} - {from}) / {0} + 1) * {0};",
                         phase.step
@@ -124,7 +124,7 @@ impl Printer {
         });
     }
 
-    fn phase(&mut self, start: &str, phase: &Phase, threads: Option<Threads>, scope: &Scope) {
+    fn phase(&mut self, start: &str, phase: &Phase, each: &Loop, scope: &Scope) {
         let name = scope.levels.last().expect("the loop is in scope");
         let is_strict = phase
             .last
@@ -135,7 +135,8 @@ impl Printer {
             if is_strict { ("<", phase.last.plus(1)) } else { ("<=", phase.last.clone()) };
         let step =
             if phase.step == 1 { format!("{name}++") } else { format!("{name} += {}", phase.step) };
-        if let Some(Threads { dynamic, chunk }) = threads {
+        each.pragmas.iter().for_each(|words| self.line(format!("#pragma {words}")));
+        if let Some(Threads { dynamic, chunk }) = each.threads {
             let chunk = chunk.map(|chunk| format!(", {chunk}")).unwrap_or_default();
             self.line("#ifdef _OPENMP");
             self.line(format!(
@@ -146,7 +147,7 @@ impl Printer {
         }
         self.block(
             format!("for ({start}; {name} {relation} {}; {step})", scope.bound(&end)),
-            |printer| match threads {
+            |printer| match each.threads {
                 Some(_) => printer.thread_body(&phase.body, scope),
                 None => printer.code(&phase.body, scope),
             },

@@ -129,7 +129,7 @@ impl<'a> Inspectors<'a> {
         for local in variables.iter_mut().filter(|it| matches!(it.storage, Storage::Local { .. })) {
             local.storage = Storage::Scalar;
         }
-        let schedule = Schedule { leaves, known: Condition::TRUE };
+        let schedule = Schedule { leaves, known: Condition::TRUE, unchecked: Vec::new() };
         Ok(Region { variables, statements, schedule, ..whole.clone() })
     }
 }

@@ -68,7 +68,9 @@ fn random_recipes_keep_the_results_of_random_regions() {
         if reports.is_empty() { Ok(()) } else { Err(reports) }
     });
     if count >= QUICK_RUN {
-        let unused = primitive_names().filter(|name| tally.count(&format!("ran {name}")) == 0);
+        let unchecked = ["pragma", "ignore_dependences", "replace_statement"];
+        let checked = primitive_names().filter(|name| !unchecked.contains(name));
+        let unused = checked.filter(|name| tally.count(&format!("ran {name}")) == 0);
         assert_eq!(unused.collect_vec(), [""; 0], "some primitives were never run");
         assert!(tally.count("programs compared") as u64 * 5 >= count * 4, "too many were refused");
         assert!(tally.count("real counterexamples") > 0);

@@ -7,11 +7,29 @@ use tilewright::transform::{CopyOptions, Draft, Factor, LoopRef, Primitive, Stat
 
 use super::pick;
 
+/// The last two are one to one on some domains only.
+const MAPS: &[&str] = &[
+    "[x] -> [-x]",
+    "[x] -> [2 * x + 1]",
+    "[x] -> [x % 3, x]",
+    "[x] -> [a, b] : a = [x / 4] and b = x % 4",
+    "[x] -> [a] : x < 2 and a = x or x >= 2 and a = x + 3",
+    "[x, y] -> [x + y, x]",
+    "[x, y] -> [x + y, x - y]",
+    "[x, y] -> [x, n - y]",
+    "[x, y] -> [(x + y) / 3, y, x]",
+    "[x, y, z] -> [z, x, y + z]",
+    "[x, y] -> [16 * x + y]",
+    "[x] -> [x / 2]",
+];
+
 /// A step on one of the draft's loops, if it has any. It may not fit, and may be illegal.
 pub fn step(rng: &mut Rng, draft: &Draft) -> Option<Step> {
     let leaves = &draft.schedule().leaves;
     let leaf = rng.choice(leaves.iter().filter(|leaf| leaf.depth() > 0).collect_vec())?;
-    let statements = match rng.u32(..6) {
+    let primitive = primitive(rng, draft, leaf)?;
+    let moves = matches!(primitive, Primitive::Place { .. });
+    let statements = match rng.u32(..if moves { 1 } else { 6 }) {
         0 => Statements::Number(leaf.number),
         1 => {
             let some = leaves.iter().filter(|other| other.number == leaf.number || rng.bool());
@@ -19,7 +37,7 @@ pub fn step(rng: &mut Rng, draft: &Draft) -> Option<Step> {
         }
         _ => Statements::All,
     };
-    Some(Step { statements, primitive: primitive(rng, draft, leaf)? })
+    Some(Step { statements, primitive })
 }
 
 fn factor(rng: &mut Rng, choices: &[i64]) -> Factor {
@@ -36,7 +54,7 @@ fn primitive(rng: &mut Rng, draft: &Draft, leaf: &Leaf) -> Option<Primitive> {
     };
     let (target, other) = (named(&levels[0]), levels.get(1).map(named));
     let some = &levels[..rng.usize(1..=levels.len().min(3))];
-    Some(match rng.u32(..20) {
+    Some(match rng.u32(..31) {
         0..=2 => Primitive::Permute { order: levels.iter().take(3).map(named).collect() },
         3..=5 => Primitive::Tile {
             loops: some.iter().sorted().map(named).collect(),
@@ -45,7 +63,7 @@ fn primitive(rng: &mut Rng, draft: &Draft, leaf: &Leaf) -> Option<Primitive> {
         },
         6 => Primitive::Skew { target, by: other?, factor: factor(rng, &[1, 1, 2, -1]) },
         7 => Primitive::Shift { target, amount: factor(rng, &[1, 2, -1, -3]) },
-        8 => Primitive::Split { target, condition: condition(rng, leaf, &levels) },
+        8 | 18 => Primitive::Split { target, condition: condition(rng, leaf, &levels) },
         9 => Primitive::Distribute { target, together: rng.bool() },
         10 => Primitive::Fuse { target },
         11 => Primitive::Unroll { target, factor: factor(rng, &[2, 3, 4]) },
@@ -59,6 +77,16 @@ fn primitive(rng: &mut Rng, draft: &Draft, leaf: &Leaf) -> Option<Primitive> {
             Primitive::Parallelize { target, threads }
         }
         17 => Primitive::Prefetch { target, array: array(rng, draft, leaf)?.0, distance: 3.into() },
+        19..=22 => Primitive::Affine { map: pick(rng, MAPS).to_owned(), from: Some(target) },
+        23 => Primitive::Normalize { target },
+        24 => Primitive::Hilbert { outer: target, side: 2.into() },
+        25 | 26 => {
+            let anchor = Statements::Number(rng.choice(&draft.schedule().leaves)?.number);
+            Primitive::Place { anchor, after: rng.bool() }
+        }
+        27 => Primitive::Schedule { fuse: rng.bool() },
+        // These hold at the sizes that brute force tries.
+        28 => Primitive::Known { condition: pick(rng, &["n <= 12", "n % 2 == 0"]).to_owned() },
         _ => {
             let (array, rank) = array(rng, draft, leaf)?;
             Primitive::DataCopy { target, array, options: copy_options(rng, rank) }
@@ -68,7 +96,19 @@ fn primitive(rng: &mut Rng, draft: &Draft, leaf: &Leaf) -> Option<Primitive> {
 
 fn condition(rng: &mut Rng, leaf: &Leaf, levels: &[usize]) -> String {
     let name = |at: usize| levels.get(at).map_or("3", |&level| &leaf.loops[level].name);
-    let forms = ["@ < $ + 1", "@ >= 2", "@ % 2 == 0", "2 * @ < n", "@ == $", "@ < 1 || @ > 4"];
+    let forms = [
+        "@ < $ + 1",
+        "@ >= 2",
+        "@ % 2 == 0",
+        "2 * @ < n",
+        "@ == $",
+        "@ < 1 || @ > 4",
+        "iteration() >= 2",
+        "iteration() < trips() - 1",
+        "iteration() % 2 == 0",
+        "iteration() < trips() - trips() % 3",
+        "trips() % 2 == 0",
+    ];
     pick(rng, &forms).replace('@', name(0)).replace('$', name(1))
 }
 

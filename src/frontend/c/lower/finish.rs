@@ -59,7 +59,11 @@ impl Lowering<'_> {
             parameters: Vec::new(),
             variables: self.objects.iter().map(|object| object.variable.clone()).collect(),
             statements: std::mem::take(&mut self.statements),
-            schedule: Schedule { leaves: std::mem::take(&mut self.leaves), known: Condition::TRUE },
+            schedule: Schedule {
+                leaves: std::mem::take(&mut self.leaves),
+                known: Condition::TRUE,
+                unchecked: Vec::new(),
+            },
             requirement,
             final_values,
             site: Site::default(),

@@ -21,9 +21,15 @@ impl Lowering<'_> {
             Shape::If(test) => self.choice(test, statement)?,
             Shape::For(header) => self.for_loop(header, statement)?,
             Shape::Label(label) => {
+                let first = self.leaves.len();
                 self.labels.push(label.clone());
                 self.statement(&statement.inner[0])?;
                 self.labels.pop();
+                let (level, leaves) = (self.loops.len(), &mut self.leaves[first..]);
+                if leaves.iter().skip(1).all(|leaf| leaf.shared > level) {
+                    let loops = leaves.iter_mut().filter_map(|leaf| leaf.loops.get_mut(level));
+                    loops.for_each(|each| each.labels.push(label.clone()));
+                }
             }
             _ => statement.inner.iter().try_for_each(|inner| self.statement(inner))?,
         }

@@ -1,0 +1,46 @@
+//! Steps that rest on the user's word. A recipe takes them only in an `unchecked` block, and the
+//! output names them.
+//!
+//! - `pragma(s, "i", "GCC ivdep")` writes a pragma before the loop.
+//! - `ignore_dependences(s, "i", "x")` says that no two iterations of that loop of the source
+//!   depend on one another through `x`, as when an index array never repeats.
+
+use itertools::Itertools;
+
+use super::edit::Edit;
+use super::error::{Result, impossible};
+use super::loop_mode::change;
+use super::step::{LoopRef, Statements};
+use crate::analysis::{Dependences, Ignored};
+
+pub(super) fn pragma(edit: &mut Edit, target: &LoopRef, text: &str) -> Result<()> {
+    let leaves_its_line = ["\\", "/*", "??/"].iter().any(|sign| text.contains(sign));
+    if text.trim().is_empty() || leaves_its_line || !text.chars().all(|c| (' '..='~').contains(&c))
+    {
+        return impossible("a pragma is one line of printable ASCII, with no comment or backslash");
+    }
+    let words = text.trim().trim_start_matches("#pragma").trim_start();
+    change(edit, target, |each, _| each.pragmas.push(words.to_owned()))
+}
+
+pub(super) fn ignore_dependences(
+    edit: &Edit,
+    target: &LoopRef,
+    array: &str,
+) -> Result<Dependences> {
+    let chosen = edit.chosen_leaves().map(|(_, leaf)| leaf.statement).unique();
+    let as_written = edit.region().schedule.clone();
+    let statements = Statements::List(chosen.map(Statements::Number).collect());
+    let source = Edit::new(edit.dependences, as_written, &statements)?;
+    let found = source.find(target)?;
+    let (variable, only) = source.find_array(found.iter().map(|&(leaf, _)| leaf), array)?;
+    if !only.is_empty() {
+        return impossible(format!("ignore_dependences takes a whole array, not {array:?}"));
+    }
+    let ignored = source.find_by_level(target)?.into_iter().map(|(carrier, statements)| Ignored {
+        statements: statements.into_iter().collect(),
+        variable,
+        carrier,
+    });
+    Ok(edit.dependences.revised(edit.region().clone(), ignored.collect()))
+}

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: a loop cannot be called while
+affine("ahead", "[i] -> [while = i]");

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: in the copy, and in the same run of j
+datacopy("sweep", "j", "A[i][j - 1]");

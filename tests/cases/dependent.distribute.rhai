@@ -1,0 +1,3 @@
+// expect: refuse
+// says: distribute would change the result
+distribute("cycle", "i");

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: fuse would change the result
+fuse(["cycle", "ahead"], "i");

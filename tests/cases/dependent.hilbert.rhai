@@ -1,0 +1,3 @@
+// expect: refuse
+// says: hilbert would change the result
+hilbert("sweep", "i", 4);

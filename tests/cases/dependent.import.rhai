@@ -1,0 +1,4 @@
+// expect: refuse
+// says: blocks.rhai, line 6) would change the result
+import "imported/blocks" as blocks;
+blocks::flip("cycle");

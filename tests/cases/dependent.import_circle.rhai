@@ -1,0 +1,3 @@
+// expect: refuse
+// says: import itself?
+import "imported/circle" as circle;

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: interleave would change the result
+interleave("cycle", "i", 2);

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: a call is peel(s, target, iterations)
+peel("cycle", "i");

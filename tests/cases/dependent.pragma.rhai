@@ -1,0 +1,3 @@
+// expect: refuse
+// says: pragma cannot be verified, so it runs only inside unchecked
+pragma("sweep", "j", "GCC ivdep");

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: a pragma is one line
+unchecked(|| pragma("sweep", "j", "GCC ivdep\nreturn;"));

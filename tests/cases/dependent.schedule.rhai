@@ -1,0 +1,4 @@
+// expect: refuse
+// says: it must come before unrolling
+unroll("sweep", "j", 2);
+schedule();

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: running iterations of i together can swap them
+unroll_and_jam("sweep", "i", 2);

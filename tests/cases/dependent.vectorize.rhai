@@ -1,0 +1,3 @@
+// expect: refuse
+// says: running iterations of j together can swap them
+vectorize("sweep", "j");

@@ -1,0 +1,7 @@
+fn cut(s, size) {
+    tile(s, "i", size)
+}
+
+fn flip(s) {
+    reverse(s, "i");
+}

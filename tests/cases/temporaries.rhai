@@ -1,0 +1,6 @@
+// expect: accept
+region("private").parallelize("i");
+region("private").datacopy("j", "B");
+region("expanded").distribute("i");
+region("contracted").fuse("i");
+region("induction").reverse("i");
