@@ -1,0 +1,3 @@
+// expect: accept
+// rebuild: -funsigned-char
+vectorize(1, "i");

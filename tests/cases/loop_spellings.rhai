@@ -1,0 +1,2 @@
+// expect: accept
+for name in regions() { focus(name); unroll(0, 1, 3); }

@@ -1,0 +1,2 @@
+// expect: accept
+for name in regions() { permute(region(name), ["j", "i"]); }

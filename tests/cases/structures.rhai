@@ -1,0 +1,2 @@
+// expect: accept
+for name in regions() { unroll(region(name), "i", 2); }

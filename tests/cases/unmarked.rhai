@@ -1,0 +1,3 @@
+// expect: accept
+// options: --function kernel
+for name in regions() { focus(name); unroll(0, 1, 2); }
