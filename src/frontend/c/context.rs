@@ -106,9 +106,28 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// The written lexemes of the region, pragmas included.
+    /// The written lexemes of the region, pragmas included. One without marks takes in what may be
+    /// its first loop's pragma in another build: a conditional around pragmas, or an empty macro.
     pub fn lexemes(&self) -> Range<usize> {
-        self.file.unit.lexemes(&self.tokens)
+        let unit = self.file.unit;
+        let own = unit.lexemes(&self.tokens);
+        if self.statements.first().is_none_or(|first| first.tokens.start != self.tokens.start) {
+            return own;
+        }
+        let gap = unit.lexemes(&(0..self.tokens.start)).end..own.start;
+        let has_only_pragmas = |lexemes: &Range<usize>| {
+            let mut names = unit.written[lexemes.clone()].iter().map(|it| Some(it.directive()?.0));
+            names.all(|name| name.is_some_and(|it| !matches!(it, "define" | "undef" | "include")))
+        };
+        let groups = self.file.groups.iter().map(Group::lexemes);
+        let groups = groups.filter(|it| gap.contains(&it.start) && has_only_pragmas(it));
+        let calls = unit
+            .calls
+            .range(gap.start.min(own.start)..own.start)
+            .filter(|(at, _)| unit.reached.contains(at));
+        let before =
+            groups.chain(calls.map(|(at, call)| *at..call.end)).sorted_by_key(|it| it.start);
+        before.rfold(own.start, |start, it| if it.end >= start { it.start } else { start })..own.end
     }
 
     /// The region's own declarations that name something which later code mentions.

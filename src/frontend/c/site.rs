@@ -26,7 +26,7 @@ pub fn place(context: &Context) -> Result<Site, Refusal> {
     let body = first.tokens.start..last.tokens.end;
     check_edges(context, tokens)?;
     check_edges(context, &body)?;
-    let span = whole_lines(unit, unit.span(tokens));
+    let span = whole_lines(unit, unit.span_of_lexemes(context.lexemes()));
     let is_marked = *tokens != body;
     let lines = if is_marked { between_marks(context, &body) } else { span.clone() };
 
@@ -163,8 +163,8 @@ pub fn dependencies(
     let sizes: HashSet<_> = sizes.map(|node| unit.lexemes(&node.tokens).start).collect();
     let called = simple.called.iter().filter_map(|name| program.function(name));
     let (mut macros, mut tests) = (BTreeSet::new(), BTreeSet::new());
-    for tokens in called.map(|function| &function.tokens).chain([&context.tokens]) {
-        let lexemes = unit.lexemes(tokens);
+    let called = called.map(|function| (&function.tokens, unit.lexemes(&function.tokens)));
+    for (tokens, lexemes) in called.chain([(&context.tokens, region.clone())]) {
         let groups =
             context.file.groups.iter().filter(|it| it.meets(&lexemes) && !it.surrounds(&region));
         macros.extend(groups.map(|group| MacroUse::Conditional(group.outcome(unit))));

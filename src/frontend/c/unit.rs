@@ -80,7 +80,8 @@ impl Unit {
         self.span_of_lexemes(self.lexemes(tokens))
     }
 
-    fn span_of_lexemes(&self, lexemes: Range<usize>) -> Span {
+    /// The text of these written lexemes.
+    pub fn span_of_lexemes(&self, lexemes: Range<usize>) -> Span {
         match self.written.get(lexemes) {
             Some([first, .., last]) => first.span.start..last.span.end,
             Some([only]) => only.span.clone(),

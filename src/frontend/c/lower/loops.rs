@@ -127,7 +127,7 @@ impl Lowering<'_> {
         let first = self.number_as(first, ty)?;
         let is_tame = !self.wraps(ty) && next.ty.integer() == Some(ty);
         let first = if self.wraps(ty) { first } else { self.exact(first)? };
-        self.forget(statement);
+        self.forget(&statement.inner[0]);
 
         let (next, _) = self.with_counter(symbol, &level, |it| it.number(next))?;
         let step = self.constant(&(next.single()? - &(&level).into())).filter(|step| *step != 0)?;
