@@ -1,3 +1,4 @@
 // expect: accept
-// rebuild: -funsigned-char
+// enters: 11
+
 vectorize(1, "i");

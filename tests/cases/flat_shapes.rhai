@@ -1,2 +1,3 @@
 // expect: accept
+// enters: 62
 for name in regions() { permute(region(name), ["j", "i"]); }

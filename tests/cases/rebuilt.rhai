@@ -1,4 +1,5 @@
 // expect: accept
+// enters: 1
 // rebuild: -DN=57 -DTRACE
 // rebuild: -DN=30+10
 // rebuild: -DREAL=float

@@ -14,7 +14,17 @@ void ragged(int n, double **L) {
 #pragma scop
   for (int i = 1; i < n; i++)
     for (int j = 0; j < i; j++)
-      if (L[i - 1][j] > 1) L[i][j] -= L[i - 1][j] / 2;
+      if (L[i - 1][j] > L[i][j]) L[i][j] -= L[i - 1][j] / 2;
+#pragma endscop
+}
+
+/* The data keep the last row from looking past the end of the table. */
+void sentinel(int n, double **A) {
+  for (int j = 0; j < n; j++) A[n - 1][j] = -1;
+#pragma scop
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      if (A[i][j] > 0) A[i][j] += A[i + 1][j];
 #pragma endscop
 }
 
@@ -39,7 +49,7 @@ int main(void) {
     double **A = rows(X, n, n), **C = rows(Y, n, n), **same = rows(Y, n, 0), **close = rows(Y, n, 1);
     product(n, C, A, A), product(n, same, A, A), product(n, close, A, A), product(n, C, C, A);
     for (int i = 0; i < n; i++) packed[i] = X + i * (i + 1) / 2;
-    ragged(n, packed), ragged(n, close);
+    ragged(n, packed), ragged(n, close), sentinel(n, C);
     volume(n, (double **[]){A, C}), volume(n, (double **[]){C, C});
     free(A), free(C), free(same), free(close);
     finish(X, sizeof(double[80][80]));

@@ -1,2 +1,3 @@
 // expect: accept
+// enters: 44
 for name in regions() { permute(region(name), ["j", "i"]); }

@@ -57,13 +57,25 @@ impl Case {
             return Err(format!("`{missing}` is not in this message:\n{message}"));
         }
         match (&self.entries("expect")[..], run.status.code()) {
-            (["accept"], Some(0)) => self.compare(output),
+            (["accept"], Some(0)) => {
+                self.count_entries(&output).and_then(|()| self.compare(output))
+            }
             (["refuse"], Some(1)) if reasons.is_empty() => {
                 Err(format!("add a `// says:` line for this refusal:\n{message}"))
             }
             (["refuse"], Some(1)) if !output.exists() => Ok(()),
             (expected, _) => Err(format!("expected {expected:?}, got {}\n{message}", run.status)),
         }
+    }
+
+    /// A fallback gives the right result too, so this checks how often the new code runs.
+    fn count_entries(&self, output: &Path) -> Verdict {
+        let [expected] = self.entries("enters")[..] else { return Ok(()) };
+        let counting =
+            text(&fs::read(output).unwrap()).replace("  return 1;", "  return fputc('+', stderr);");
+        let run = build_and_run(&self.scratch.write("counting.c", counting), "")?;
+        let count = run.stderr.len().to_string();
+        if count == expected { Ok(()) } else { Err(format!("the new code ran {count} times")) }
     }
 
     fn compare(&self, output: PathBuf) -> Verdict {

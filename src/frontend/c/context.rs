@@ -116,8 +116,9 @@ impl Context<'_> {
         }
         let gap = unit.lexemes(&(0..self.tokens.start)).end..own.start;
         let has_only_pragmas = |lexemes: &Range<usize>| {
-            let mut names = unit.written[lexemes.clone()].iter().map(|it| Some(it.directive()?.0));
-            names.all(|name| name.is_some_and(|it| !matches!(it, "define" | "undef" | "include")))
+            unit.written[lexemes.clone()]
+                .iter()
+                .all(|it| it.directive().is_some() && !it.changes_macros())
         };
         let groups = self.file.groups.iter().map(Group::lexemes);
         let groups = groups.filter(|it| gap.contains(&it.start) && has_only_pragmas(it));

@@ -51,6 +51,11 @@ impl Lexeme {
         (self.kind == Kind::Directive).then(|| first_word(&self.text))
     }
 
+    /// Whether it is a directive after which macros may mean something else.
+    pub fn changes_macros(&self) -> bool {
+        matches!(self.directive(), Some(("define" | "undef" | "include", _)))
+    }
+
     /// Adds it to `text`, after a space if it had one.
     pub fn append_to(&self, text: &mut String) {
         if self.spaced && !text.is_empty() {

@@ -19,6 +19,8 @@ mod simplify;
 mod site;
 mod spell;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod types;
 mod unit;
 mod usage;

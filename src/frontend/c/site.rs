@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::context::Context;
-use super::lex::{Kind, text_start};
+use super::lex::text_start;
 use super::lower::Bindings;
 use super::simplify::Simple;
 use super::syntax::{Declared, Form, Statement};
@@ -58,10 +58,8 @@ fn check_edges(context: &Context, tokens: &Tokens) -> Result<(), Refusal> {
             "put `#pragma scop` and `#pragma endscop` around the whole macro",
         ));
     }
-    let changes_text = |at: &usize| {
-        matches!(unit.written[*at].directive(), Some(("define" | "undef" | "include" | "line", _)))
-    };
-    if let Some(at) = lexemes.clone().find(changes_text) {
+
+    if let Some(at) = lexemes.clone().find(|at| unit.written[*at].changes_macros()) {
         return Err(unit.refusal_at(
             at..at + 1,
             "a region cannot contain this directive",
@@ -165,6 +163,18 @@ pub fn dependencies(
     let (mut macros, mut tests) = (BTreeSet::new(), BTreeSet::new());
     let called = called.map(|function| (&function.tokens, unit.lexemes(&function.tokens)));
     for (tokens, lexemes) in called.chain([(&context.tokens, region.clone())]) {
+        // Macros are tested at the region, which has not seen the definitions that follow it.
+        if let Some(at) = (region.end..lexemes.end).find(|at| unit.written[*at].changes_macros())
+            && unit.calls.range(lexemes.clone()).next().is_some()
+        {
+            let message =
+                "this directive stands between the region and the end of a function that it calls";
+            return Err(unit.refusal_at(
+                at..at + 1,
+                message,
+                "define that function before the region",
+            ));
+        }
         let groups =
             context.file.groups.iter().filter(|it| it.meets(&lexemes) && !it.surrounds(&region));
         macros.extend(groups.map(|group| MacroUse::Conditional(group.outcome(unit))));
@@ -173,16 +183,8 @@ pub fn dependencies(
             .range(lexemes)
             .filter(|(at, _)| unit.reached.contains(at) && !sizes.contains(at));
         for (&at, call) in calls {
-            let first = unit.tokens.partition_point(|token| token.origin < Some(at));
-            let mut expansion =
-                unit.tokens[first..].iter().take_while(|token| token.origin == Some(at)).peekable();
-            if expansion.peek().is_some() && expansion.all(|token| token.kind == Kind::Directive) {
-                continue;
-            }
-            let Some(stringized) = call.stringized.clone().filter(|it| !it.contains("_Pragma"))
-            else {
-                let message =
-                    "Tilewright cannot follow this macro, which has a directive or a pragma in it";
+            let Some(stringized) = call.stringized.clone() else {
+                let message = "Tilewright cannot follow this macro, which has a directive among its arguments";
                 return Err(unit.refusal_at(at..call.end, message, "write out what it expands to"));
             };
             macros.insert(MacroUse::Expansion { call: call.text.clone(), stringized });

@@ -36,7 +36,7 @@ impl Lowering<'_> {
         }
         let mut settled = vec![Settled::Cell(Vec::new()); self.uses.len()];
         let by_object = (0..self.uses.len()).into_group_map_by(|at| self.uses[*at].object);
-        let final_values = self.settle_counters(&by_object)?;
+        let final_values = self.settle_counters(&by_object);
         for (object, uses) in by_object.into_iter().sorted() {
             for (at, cell) in uses.iter().zip(self.settle(object, &uses)?) {
                 settled[*at] = cell;
@@ -71,30 +71,22 @@ impl Lowering<'_> {
         Ok(self.compacted(region))
     }
 
-    /// The final values of the counters that outlive the region, which nothing else may touch.
-    fn settle_counters(&mut self, uses: &HashMap<usize, Vec<usize>>) -> Result<Vec<FinalValue>> {
+    /// The final values of the counters that outlive the region. One that statements touch too is
+    /// stored next time.
+    fn settle_counters(&mut self, uses: &HashMap<usize, Vec<usize>>) -> Vec<FinalValue> {
         let mut values = Vec::new();
         for (object, exits) in std::mem::take(&mut self.exits) {
             let variable = &self.objects[object].variable;
-            let mut uses = uses.get(&object).into_iter().flatten().map(|at| &self.uses[*at]);
-            if let Some(other) = uses.find(|it| variable.outlives || !it.writes) {
-                let message = format!(
-                    "`{}` counts a loop of the region, and is used here outside it",
-                    variable.spelling
-                );
-                return self.refuse(
-                    &other.tokens,
-                    message,
-                    "give that loop a counter of its own, as in `for (int i = ...)`",
-                );
-            }
-            if variable.outlives {
+            let mut uses = uses.get(&object).into_iter().flatten();
+            if uses.any(|at| variable.outlives || !self.uses[*at].writes) {
+                self.next.stored.insert(variable.spelling.clone());
+            } else if variable.outlives {
                 values.extend(
                     self.ask(|_| final_values(VariableId(object), &exits)).into_iter().flatten(),
                 );
             }
         }
-        Ok(values)
+        values
     }
 
     fn settle(&mut self, object: usize, uses: &[usize]) -> Result<Vec<Settled>> {
@@ -193,7 +185,7 @@ impl Lowering<'_> {
             .iter()
             .enumerate()
             .filter(|(at, size)| size.is_macro && !shaping.contains(at));
-        self.to_fold.extend(idle.map(|(_, size)| size.spelling.clone()));
+        self.next.folded.extend(idle.map(|(_, size)| size.spelling.clone()));
         shaping
     }
 

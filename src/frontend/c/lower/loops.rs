@@ -9,7 +9,7 @@ use super::{Lowering, Result};
 use crate::frontend::c::syntax::{Expression, Header, Node, Statement, Symbol};
 use crate::frontend::final_value::Exit;
 use crate::frontend::requirement::Reach;
-use crate::ir::{Action, Affine, BinaryOp, Condition, Type, unused_name};
+use crate::ir::{Action, Affine, BinaryOp, Condition, Expr, ExprKind, Type, unused_name};
 
 const MOST_LOOPS: usize = 16;
 
@@ -203,15 +203,8 @@ impl Lowering<'_> {
         }
         self.loop_count += 1;
         self.open(counting.symbol, value.clone(), true);
-        if !self.is_private(counting.symbol) {
-            let object = self.scalar(counting.counter)?;
-            let loops = self.loops.iter().map(|open| open.number).collect();
-            self.exits.entry(object).or_default().push(Exit {
-                loops,
-                points: exit & &self.domain,
-                value,
-            });
-        }
+        let numbers = self.loops.iter().map(|open| open.number).collect();
+        let exit = Exit { loops: numbers, points: exit & &self.domain, value };
         let outer = self.domain.clone();
         self.domain = body.clone() & &outer;
         let reach = Reach { iterations: body & &self.reach.iterations, ..self.reach.clone() };
@@ -219,6 +212,28 @@ impl Lowering<'_> {
         self.loops.pop();
         (self.domain, self.shared) = (outer, self.shared.min(self.loops.len()));
         self.forget(statement);
+        if self.is_private(counting.symbol) { Ok(()) } else { self.leave(counting, exit) }
+    }
+
+    /// Sees to the value that a loop leaves in a counter that is not its own.
+    fn leave(&mut self, counting: &Counting, exit: Exit) -> Result<()> {
+        let Counting { counter, symbol, .. } = *counting;
+        if self.guard.is_some() {
+            self.next.stored.insert(symbol.name.clone());
+        }
+        if !self.choices.stored.contains(&symbol.name) {
+            let object = self.scalar(counter)?;
+            self.exits.entry(object).or_default().push(exit);
+            return Ok(());
+        }
+        let (outer, depth, ty) = (self.domain.clone(), self.loops.len(), self.type_of(counter)?);
+        for (case, last) in self.ask(|_| exit.points.last(depth, depth + 1)).unwrap_or_default() {
+            let value = Expr { kind: ExprKind::Index(exit.value.with(depth, &last[0])), ty };
+            let target = self.cell(counter, true)?;
+            self.domain = case & &outer;
+            self.emit(Action::Assign { target, value }, &counting.test.tokens)?;
+        }
+        self.domain = outer;
         Ok(())
     }
 }

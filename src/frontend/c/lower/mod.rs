@@ -63,15 +63,24 @@ pub struct View {
 
 /// The region, without its site.
 pub fn lower(context: &Context, body: &Statement) -> Result<(Region, Bindings)> {
-    let mut folded = BTreeSet::new();
+    let mut choices = Choices::default();
     loop {
-        let mut lowering = Lowering::new(context, body, folded.clone());
+        let mut lowering = Lowering::new(context, body, choices.clone());
         let result = lowering.statement(body).and_then(|()| lowering.finish());
-        if lowering.to_fold.is_subset(&folded) {
+        if lowering.next == choices {
             return result;
         }
-        folded.extend(lowering.to_fold);
+        choices = lowering.next;
     }
+}
+
+/// What one walk finds out for the next, by spelling.
+#[derive(Clone, Default, PartialEq)]
+struct Choices {
+    /// The sizes that are needed as constants.
+    folded: BTreeSet<String>,
+    /// The counters whose loops must leave their last value in memory, as statements see it there.
+    stored: BTreeSet<String>,
 }
 
 /// The state of the walk.
@@ -81,8 +90,8 @@ struct Lowering<'a> {
     written: HashSet<(usize, String)>,
     /// The variables that are mentioned outside the loops that start by setting them.
     loose: HashSet<usize>,
-    folded: BTreeSet<String>,
-    to_fold: BTreeSet<String>,
+    choices: Choices,
+    next: Choices,
 
     solver: Solver,
     /// Why isl gave up, if it did.
@@ -124,15 +133,15 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(context: &'a Context<'a>, body: &Statement, folded: BTreeSet<String>) -> Self {
+    fn new(context: &'a Context<'a>, body: &Statement, choices: Choices) -> Self {
         let mut loose = HashSet::new();
         find_loose(body, &mut Vec::new(), &mut loose);
         Self {
             context,
             written: body.targets().filter_map(|target| target.base_key()).collect(),
             loose,
-            folded,
-            to_fold: BTreeSet::new(),
+            next: choices.clone(),
+            choices,
             solver: Solver::default(),
             trouble: None,
             required: Vec::new(),

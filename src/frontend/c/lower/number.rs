@@ -60,11 +60,11 @@ impl Lowering<'_> {
             })
         };
         let Some(value) = node.constant else { return self.computed(node, ty) };
-        if sizes().any(|name| !self.folded.contains(&name)) {
+        if sizes().any(|name| !self.choices.folded.contains(&name)) {
             if let Some(number) = self.commit(|it| it.computed(node, ty)) {
                 return Some(number);
             }
-            self.to_fold.extend(sizes());
+            self.next.folded.extend(sizes());
         }
         let value = i64::try_from(value)
             .ok()
@@ -115,7 +115,8 @@ impl Lowering<'_> {
     fn fold<'t>(&mut self, terms: impl Iterator<Item = &'t Term>) {
         let values = terms.cloned().map(Affine::from).collect_vec();
         let sizes = parameters_in(&values).into_iter().map(|number| &self.sizes[number]);
-        self.to_fold
+        self.next
+            .folded
             .extend(sizes.filter(|size| size.is_constant).map(|size| size.spelling.clone()));
     }
 

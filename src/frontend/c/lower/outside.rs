@@ -31,8 +31,9 @@ impl Lowering<'_> {
 
     /// Whether it is a macro for a size, or a variable that has been folded.
     pub(super) fn is_constant(&self, node: &Expression) -> bool {
-        node.as_name()
-            .is_none_or(|symbol| self.folded.contains(&symbol.name) && symbol.initial.is_some())
+        node.as_name().is_none_or(|symbol| {
+            self.choices.folded.contains(&symbol.name) && symbol.initial.is_some()
+        })
     }
 
     /// An integer from outside that the region does not change.
@@ -54,7 +55,7 @@ impl Lowering<'_> {
         let small = |value: i128| {
             i64::try_from(value).ok().filter(|_| value.abs() <= Parameter::LIMIT.into())
         };
-        if let Some(value) = constant.filter(|_| self.folded.contains(&spelling)) {
+        if let Some(value) = constant.filter(|_| self.choices.folded.contains(&spelling)) {
             if !is_macro {
                 self.test(format!("{spelling} == {}", spell_integer(value, ty)));
                 self.bindings.constants.insert(spelling, value);

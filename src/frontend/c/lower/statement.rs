@@ -2,7 +2,7 @@
 
 use super::{Lowering, Result};
 use crate::frontend::c::build;
-use crate::frontend::c::syntax::{Expression, Form, Header, Node, Shape, Statement};
+use crate::frontend::c::syntax::{Expression, Form, Node, Shape, Statement};
 use crate::frontend::c::unit::Tokens;
 use crate::frontend::requirement::Reach;
 use crate::ir::{self, Action, BinaryOp, Condition, Expr, ExprKind, Leaf, Loop, Type, UnaryOp};
@@ -105,7 +105,7 @@ impl Lowering<'_> {
             self.domain = outer;
         } else if let Some(assignment) = as_one_assignment(statement) {
             self.assign(&assignment, &statement.tokens)?;
-        } else if self.nested.is_none() && self.can_guard(statement) {
+        } else if self.nested.is_none() && statement.has_loop() {
             self.guarded(test, statement)?;
         } else {
             let value = self.value(test)?;
@@ -135,12 +135,6 @@ impl Lowering<'_> {
         }
         self.forget(statement);
         Ok(results)
-    }
-
-    /// Whether an `if` has loops that may as well run when its test fails.
-    fn can_guard(&self, statement: &Statement) -> bool {
-        statement.has_loop()
-            && statement.loops().flat_map(Header::counters).all(|it| self.is_private(it))
     }
 
     /// Stores the test, and has each statement under it look at that.

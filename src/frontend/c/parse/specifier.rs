@@ -131,7 +131,8 @@ pub fn specifiers(mut input: Input<'_>) -> Parsed<'_, (CType, Option<Role>)> {
         }
         input = rest;
     }
-    if input.at == start {
+    // Before C99, `main() {` was a function that returns an `int`.
+    if input.at == start && !(input.next().is("(") && input.next().skip().is("{")) {
         return input.stuck();
     }
     let unsigned_char = input.program.unit.macros.contains("__CHAR_UNSIGNED__");

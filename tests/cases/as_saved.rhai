@@ -1,0 +1,3 @@
+// expect: accept
+// enters: 11
+permute(region(), ["j", "i"]);

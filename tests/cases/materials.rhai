@@ -1,0 +1,3 @@
+// expect: accept
+// enters: 10
+permute(region("scattering"), ["zone", "gp", "g", "nm"]);
