@@ -48,7 +48,7 @@ pub fn splice(text: &[u8], kernels: &[(&Region, Kernel)]) -> Vec<u8> {
 
 /// The blanks before the first line of code.
 fn indentation(text: &[u8]) -> String {
-    let is_code = |line: &&[u8]| !matches!(line.trim_ascii_start(), [] | [b'#', ..]);
+    let is_code = |line: &&[u8]| !matches!(line.trim_ascii_start(), [] | [b'#' | b'/', ..]);
     let line = text.split(|&byte| byte == b'\n').find(is_code).unwrap_or_default();
     line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).map(|&byte| byte as char).collect()
 }

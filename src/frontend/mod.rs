@@ -3,6 +3,7 @@
 //! `c` knows the language. The modules beside it do the mathematics that any language needs.
 
 mod c;
+mod dead_stores;
 mod final_value;
 mod polynomial;
 mod requirement;

@@ -16,8 +16,8 @@ pub struct Region {
     pub variables: Vec<Variable>,
     /// In source order.
     pub statements: Vec<Statement>,
-    /// The source's order. Leaf `n` runs statement `n`, and each of its levels is that counter, or
-    /// minus that counter if the loop falls.
+    /// The source's order. The leaf at position `n` runs statement `n`, and each of its levels is
+    /// that counter, or minus that counter if the loop falls. Their numbers may skip some.
     pub schedule: Schedule,
     /// What the parameters must satisfy for all this to describe the source: subscripts within
     /// their rows, no counter or bound that wraps. It is tested on entry.

@@ -1,3 +1,3 @@
 // expect: accept
 // enters: 94
-for name in regions() { focus(name); unroll(0, 1, 3); }
+for name in regions() { focus(name); unroll(statements(region())[0], 1, 3); }

@@ -8,6 +8,13 @@ int calls;
 static int counted(int i) { calls++; return i; }
 static int factorial(int i) { return i ? i * factorial(i - 1) : 1; }
 
+void fine(int n, double A[80][80]) {
+#pragma @Locus loop=columns
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      A[j][i] *= 2;
+}
+
 void refused(int n, double *x) {
 #pragma scop
   while (n > 0) x[--n] = 0;
@@ -55,13 +62,6 @@ void refused(int n, double *x) {
 #pragma endscop
 #pragma scop
   x[0] = 1;
-}
-
-void fine(int n, double A[80][80]) {
-#pragma @Locus loop=columns
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++)
-      A[j][i] *= 2;
 }
 
 int main(void) {

@@ -37,7 +37,7 @@ pub struct Lexeme {
     pub kind: Kind,
     /// Without line continuations. A directive's lacks comments and the `#`.
     pub text: String,
-    /// A directive's takes in the end of its line.
+    /// Where it stands.
     pub span: Span,
     /// Whether space or a comment comes before it.
     pub spaced: bool,
@@ -93,18 +93,15 @@ pub fn lex(bytes: &[u8]) -> Vec<Lexeme> {
     while let Ok((after, piece)) = piece(&joined[at..]) {
         let end = joined.len() - after.len();
         let span = offset(at)..offset(end - 1) + 1;
-        let mut directive = lexemes.last_mut().filter(|_| in_directive);
-        if let Some(directive) = &mut directive {
-            directive.span.end = span.end;
-        }
         match piece {
             Piece::Gap => {}
             Piece::LineEnd => (in_directive, fresh_line) = (false, fresh_line.or(Some(span.end))),
             Piece::Token(kind) => {
                 let text = String::from_utf8_lossy(&joined[at..end]).into_owned();
                 let lexeme = Lexeme { kind, text, span, spaced, fresh_line: fresh_line.take() };
-                if let Some(directive) = directive {
+                if let Some(directive) = lexemes.last_mut().filter(|_| in_directive) {
                     lexeme.append_to(&mut directive.text);
+                    directive.span.end = lexeme.span.end;
                 } else if lexeme.text == "#" && lexeme.fresh_line.is_some() {
                     in_directive = true;
                     lexemes.push(Lexeme { kind: Kind::Directive, text: String::new(), ..lexeme });
@@ -205,7 +202,7 @@ mod tests {
         let text = b"\xEF\xBB\xBF# if /* \xE9\r\n */ A\r\nfo\\\r\no += 1e+3; // it's";
         let found: Vec<_> = lex(text).into_iter().map(|it| (it.text, it.span)).collect();
         let expected =
-            [("if A", 3..21), ("foo", 21..27), ("+=", 28..30), ("1e+3", 31..35), (";", 35..36)];
+            [("if A", 3..19), ("foo", 21..27), ("+=", 28..30), ("1e+3", 31..35), (";", 35..36)];
         assert_eq!(found, expected.map(|(text, span)| (text.to_string(), span)));
     }
 }

@@ -78,15 +78,15 @@ fn check_edges(context: &Context, tokens: &Tokens) -> Result<(), Refusal> {
     }
 }
 
-/// The span with the rest of its first and last lines, where that is blank.
+/// The span with the indentation before it and the line's end after it, where it has them.
 fn whole_lines(unit: &Unit, span: Span) -> Span {
-    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
-    let ends_line = |at: usize| matches!(unit.text.get(at), Some(b'\n' | b'\r'));
-    let start = span.start - unit.text[..span.start].iter().rev().take_while(is_blank).count();
-    let end = span.end + unit.text[span.end..].iter().take_while(is_blank).count();
-    let line_end = if unit.text[end..].starts_with(b"\r\n") { 2 } else { 1 };
-    let start = if start > 0 && ends_line(start - 1) { start } else { span.start };
-    start..if ends_line(end) && !ends_line(span.end - 1) { end + line_end } else { span.end }
+    let (before, after) = (&unit.text[..span.start], &unit.text[span.end..]);
+    let line_start = before
+        .iter()
+        .rposition(|byte| !matches!(byte, b' ' | b'\t'))
+        .filter(|at| before[*at] == b'\n');
+    let line_end = [&b"\r\n"[..], b"\n"].into_iter().find(|end| after.starts_with(end));
+    line_start.map_or(span.start, |at| at + 1)..span.end + line_end.map_or(0, <[u8]>::len)
 }
 
 /// All text between the pragmas, comments and skipped lines included.

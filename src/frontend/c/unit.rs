@@ -118,8 +118,7 @@ impl Unit {
         message: impl Into<String>,
         help: &str,
     ) -> Refusal {
-        let mut span = self.span_of_lexemes(lexemes);
-        span.end = span.start + self.text[span.clone()].trim_ascii_end().len();
+        let span = self.span_of_lexemes(lexemes);
         Refusal { message: message.into(), span: Some(span), help: Some(help.into()) }
     }
 }

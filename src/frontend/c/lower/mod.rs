@@ -1,10 +1,11 @@
 //! Lowers a simplified region to the IR.
 //!
 //! One walk over the statements builds everything, with a stand-in for each access, since an
-//! array's shape depends on all its subscripts. `finish` then settles the shapes. Sizes stay
-//! symbolic until the walk needs one as a constant; then it starts again with that size folded.
+//! array's shape depends on all its subscripts. `finish` then settles the shapes. A walk that
+//! finds it has assumed too much, such as that a size can stay symbolic, starts again.
 
 mod cell;
+mod compact;
 mod finish;
 mod loops;
 mod number;
