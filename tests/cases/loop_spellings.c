@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define SCALE(cell, by) do { double old = cell; cell = old * by; } while (0)
 static int larger(int a, int b) {
   if (a > b) return a;
   return b;
@@ -56,7 +57,7 @@ void read_between(int n, double *x) {
 #pragma scop
   for (int row = 0; row < 3; row++) {
     for (i = row; i < n; i += 2) x[i] += row;
-    x[i] *= i;
+    SCALE(x[i], i);
     if (x[row] > 1.2)
       for (k = n; k > row; k--) x[k] /= 2;
   }

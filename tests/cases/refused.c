@@ -57,6 +57,10 @@ void refused(int n, double *x) {
   for (int i = 0; i < n; i++) x[i] = 0;
 #pragma endscop
 #pragma scop
+#pragma omp parallel for lastprivate(calls)
+  for (int i = 0; i < n; i++) calls = x[i];
+#pragma endscop
+#pragma scop
 #define LATE 2
   for (int i = 0; i < n; i++) x[i] = LATE;
 #pragma endscop

@@ -12,6 +12,7 @@
 // says: changes while the pointer that was computed from it is in use
 // says: cannot contain this declaration
 // says: cannot contain `#pragma omp for`
+// says: what this pragma leaves in `calls` depends on OpenMP
 // says: cannot contain this directive
 // says: has no `#pragma endscop` in its block
 permute(region("columns"), ["j", "i"]);

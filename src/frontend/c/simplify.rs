@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::context::Context;
 use super::inline::{Inliner, Values};
-use super::lex::first_word;
+use super::lex::{first_word, lex};
 use super::obstacle::{self, Obstacle};
 use super::syntax::{Declared, Expression, Form, Header, Node, Role, Shape, Statement, sequence};
 use super::types::CType;
@@ -40,21 +40,37 @@ pub struct Simple<'a> {
     pub body: Statement,
     /// The functions whose bodies went into it.
     pub called: BTreeSet<&'a str>,
-    openmp: Option<Tokens>,
+    openmp: Vec<Tokens>,
 }
 
 impl Simple<'_> {
-    /// Refuses a region in which OpenMP may give a scalar another value than the plain loops do.
+    /// Refuses a region in which OpenMP may leave a variable otherwise than the plain loops do.
     pub fn check_threads(&self, context: &Context, region: &Region) -> Result<()> {
-        let mut variables = region.variables.iter();
-        let scalar = variables.find(|it| it.storage == Storage::Scalar && it.outlives);
-        let Some((pragma, scalar)) = self.openmp.as_ref().zip(scalar) else { return Ok(()) };
-        let message = format!("what this pragma leaves in `{}` depends on OpenMP", scalar.spelling);
-        Err(context.file.unit.refusal(
-            pragma,
-            message,
-            "remove the pragma; `--threads` adds threads",
-        ))
+        let unit = context.file.unit;
+        for pragma in &self.openmp {
+            let words = lex(unit.tokens[pragma.start].text.as_bytes());
+            let clauses = words.split(|word| word.text == ")");
+            let copies = clauses.filter(|clause| {
+                clause.iter().any(|it| it.text.ends_with("private") || it.text == "reduction")
+            });
+            let copied: HashSet<_> = copies.flatten().map(|word| &word.text).collect();
+            let mut lasting = region
+                .variables
+                .iter()
+                .filter(|it| it.outlives && it.storage != Storage::Invariant);
+            if let Some(variable) =
+                lasting.find(|it| it.storage == Storage::Scalar || copied.contains(&it.spelling))
+            {
+                let message =
+                    format!("what this pragma leaves in `{}` depends on OpenMP", variable.spelling);
+                return Err(unit.refusal(
+                    pragma,
+                    message,
+                    "remove the pragma; `--threads` adds threads",
+                ));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -66,7 +82,7 @@ pub fn simplify<'a>(context: &Context<'a>) -> Result<Simple<'a>> {
         inliner: Inliner::new(context.file),
         pointers: Values::new(),
         lasting: lasting.map(|name| name.symbol.id).collect(),
-        openmp: None,
+        openmp: Vec::new(),
     };
     let body =
         Statement::block(simplifier.list(context.statements, false)?, context.tokens.clone());
@@ -79,7 +95,7 @@ struct Simplifier<'a, 'c> {
     pointers: Values,
     /// The symbols whose declarations move before the region.
     lasting: HashSet<usize>,
-    openmp: Option<Tokens>,
+    openmp: Vec<Tokens>,
 }
 
 impl Simplifier<'_, '_> {
@@ -155,7 +171,7 @@ impl Simplifier<'_, '_> {
             text.strip_prefix(words).is_some_and(|rest| first_word(rest).0.is_empty())
         };
         if WHOLE_LOOP_OPENMP.iter().any(starts) {
-            self.openmp = Some(tokens.clone());
+            self.openmp.push(tokens.clone());
         } else if !HINTS.iter().any(starts) {
             let message = format!("a region cannot contain `#pragma {text}`");
             return Err(self.context.file.unit.refusal(

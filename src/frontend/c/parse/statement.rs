@@ -44,8 +44,7 @@ fn readable(input: Input<'_>) -> Parsed<'_, (Shape, Vec<Statement>)> {
         "if" => choice(rest),
         "for" => input.scoped(for_loop),
         "while" => around(Shape::Refused(obstacle::WHILE), rest.skip()),
-        "do" => around(Shape::Refused(obstacle::WHILE), rest)
-            .map(|(rest, found)| (rest.skip_statement(), found)),
+        "do" => Ok(do_loop(rest)),
         "switch" => around(Shape::Refused(obstacle::SWITCH), rest.skip()),
         "case" | "default" => {
             Ok((rest.skip_to(&[":"]).next(), alone(Shape::Refused(obstacle::SWITCH))))
@@ -95,6 +94,15 @@ fn block(opening: Input<'_>) -> Parsed<'_, (Shape, Vec<Statement>)> {
         rest = after;
     }
     Ok((end, (Shape::Block, inner)))
+}
+
+/// `do { ... } while (0)`, which macros wrap their statements in, is a block.
+fn do_loop(input: Input<'_>) -> (Input<'_>, (Shape, Vec<Statement>)) {
+    let (rest, body) = body(input);
+    let runs_once = (sign("while"), sign("("), sign("0"), sign(")")).parse(rest).is_ok()
+        && !body.parts().iter().any(|part| matches!(part.shape, Shape::Continue));
+    let shape = if runs_once { Shape::Block } else { Shape::Refused(obstacle::WHILE) };
+    (rest.skip_statement(), (shape, vec![body]))
 }
 
 fn choice(input: Input<'_>) -> Parsed<'_, (Shape, Vec<Statement>)> {
