@@ -23,6 +23,8 @@ use crate::support::*;
 const SIZES: usize = 11;
 /// Compiling the few programs whose code is longer would take as long as all the others.
 const MOST_BYTES: usize = 30_000;
+/// These checks are slow to compile, and the address sanitizer sees the accesses that they guard.
+const UNNEEDED: &str = "-fno-sanitize=null,pointer-overflow,object-size";
 static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::detect);
 
 /// A program and a recipe.
@@ -143,7 +145,8 @@ impl<'a> Batch<'a> {
         }
         let output = codegen::splice(&self.source.text, &regions.iter().zip(kernels).collect_vec());
         let expected = build_and_run(&self.source.path, "-O0")?;
-        let actual = build_and_run(&self.scratch.write("output.c", output), flags)?;
+        let actual =
+            build_and_run(&self.scratch.write("output.c", output), &format!("{flags} {UNNEEDED}"))?;
         tally.add("calls", regions.len() * SIZES);
         tally.add("calls left to the original", actual.stderr.len());
         if actual.stdout == expected.stdout { Ok(()) } else { Err("wrong result".into()) }
