@@ -45,7 +45,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(target.parent().unwrap_or(&target))
         // The full message names the temporary file, which means nothing to the user.
-        .map_err(|cause| cause.kind())?;
+        .map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => io::Error::other("its folder does not exist"),
+            kind => kind.into(),
+        })?;
     draft.as_file_mut().write_all(bytes)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;

@@ -173,6 +173,12 @@ fn an_existing_output_survives_a_failure_and_keeps_its_link_and_mode() {
 }
 
 #[test]
+fn an_output_in_a_missing_folder_is_named() {
+    let run = folder(UNROLL).tilewright(&format!("{APPLY} -o gone/out.c")).assert().code(1);
+    run.stderr("error: cannot write gone/out.c: its folder does not exist\n");
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure() {
     let (scratch, (reader, writer)) = (folder(""), std::io::pipe().unwrap());
     drop(reader);
