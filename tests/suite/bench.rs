@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use tilewright::codegen::{self, Kernel};
 use tilewright::frontend;
 use tilewright::ir::{Point, Region};
 use tilewright::measure::{
@@ -9,7 +10,7 @@ use tilewright::measure::{
 };
 use tilewright::toolchain::Toolchain;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, build_and_run, text, warning_free};
 
 const SCALE: &str = "
 void scale(int n, double *x) {
@@ -110,4 +111,31 @@ void shift(int m, int n, int lda, double *A) {
     let given = Point { parameters: [(number("n"), 50)].into(), ..Point::default() };
     let sizes = measure::complete_sizes(&region, &given).unwrap().parameters;
     assert_eq!(["m", "n", "lda"].map(|name| sizes[&number(name)]), [2000, 50, 52]);
+}
+
+#[test]
+fn a_dispatch_calls_the_code_for_the_nearest_sizes() {
+    let main = r#"
+#include <stdio.h>
+int main(void) {
+  static double x[4000];
+  int sizes[] = {0, 31, 32, 316, 317, 4000};
+  for (int at = 0; at < 6; at++) x[0] = 0, scale(sizes[at], x), printf("%g ", x[0]);
+}
+"#;
+    let (scratch, source) = (Scratch::new(), format!("{SCALE}{main}"));
+    let region = region(&scratch, &source);
+    let marking = |mark: i64| Kernel {
+        entry: format!("mark{mark}"),
+        definitions: format!(
+            "static int mark{mark}(long n, void *x) {{ *(double *)x = {mark}; return n >= 0; }}"
+        ),
+    };
+    let at = |size| Point { parameters: [(0, size)].into(), ..Point::default() };
+    let cases = [(at(10), Some(marking(10))), (at(100), None), (at(1000), Some(marking(1000)))];
+    let kernel = codegen::dispatch(&region, &cases);
+    let output =
+        scratch.write("output.c", codegen::splice(source.as_bytes(), &[(&region, kernel)]));
+    warning_free(&output).unwrap();
+    assert_eq!(text(&build_and_run(&output, "").unwrap().stdout), "10 10 0.7 0.7 1000 1000 ");
 }

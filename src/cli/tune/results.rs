@@ -98,7 +98,7 @@ impl<'a> Results<'a> {
         let remarks = remarks.map(|line| format!("// {line}\n")).join("");
         let Some(winner) = tuned.winner() else { return remarks };
         let mut steps = winner.recipe.clone();
-        if self.project.drafts.len() > 1 {
+        if self.project.source.regions.len() > 1 {
             steps.insert_str(0, &format!("focus({:?});\n", tuned.case.region.name));
         }
         match tuned.case.number {

@@ -68,7 +68,7 @@ fn details(Tuned { setting, history, verdict, .. }: &Tuned) -> Vec<String> {
     }
     let extent = match verdict.ending {
         Ending::Exhausted => "the whole space",
-        Ending::Budget => "until the budget ran out",
+        Ending::Budget => "to the limit",
         Ending::Interrupted => "until interrupted",
     };
     let tally = history.tally().into_iter().sorted_by_key(|&(_, count)| usize::MAX - count);
