@@ -1,6 +1,7 @@
 //! Times several pieces of code for one kernel in turns, on the same inputs.
 
 use std::path::Path;
+use std::time::Duration;
 use std::{io, mem};
 
 use anyhow::Result;
@@ -143,7 +144,7 @@ impl Race<'_> {
         };
         let mut workshop = Workshop::new(toolchain, conditions, TILEWRIGHT.into(), self.scratch)?;
         // All of a kernel's compiles run at once.
-        workshop.compile_limit *= 5;
+        workshop.compile_limit = Duration::from_secs(45);
         Ok(workshop)
     }
 }

@@ -14,6 +14,13 @@ pub enum Code {
     Scalar(Action),
     Vector(VectorAction),
     Transpose(Block),
+    /// Fills a register with the lanes of two others, laid end to end, from lane `by` on.
+    Slide {
+        target: VariableId,
+        from: [VariableId; 2],
+        by: usize,
+        lanes: usize,
+    },
     Prefetch(Access),
 }
 
@@ -68,6 +75,26 @@ pub struct VectorAction {
 }
 
 impl VectorAction {
+    /// The lanes and the actions, if every statement is an assignment in all its lanes.
+    pub fn all_whole(run: &[Code]) -> Option<(Lanes, Vec<Action>)> {
+        let statements = run
+            .iter()
+            .filter(|code| !matches!(code, Code::Prefetch(_) | Code::Declare(_)))
+            .map(|code| match code {
+                Code::Vector(vector)
+                    if vector.mask.is_none() && vector.action.as_assignment().is_some() =>
+                {
+                    Some(vector)
+                }
+                _ => None,
+            });
+        let statements: Vec<_> = statements.collect::<Option<_>>()?;
+        Some((
+            statements.first()?.lanes,
+            statements.iter().map(|vector| vector.action.clone()).collect(),
+        ))
+    }
+
     /// The action in all the lanes.
     pub fn whole(action: Action, lanes: Lanes) -> Self {
         Self { action, lanes, mask: None, may_be_empty: false, may_overwrite: false }

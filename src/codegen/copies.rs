@@ -9,7 +9,7 @@ use super::program::{Effect, Home, Program, Side};
 use super::window::{self, Window};
 use crate::analysis::{CopiedReference, CopyGroup, folded_parts};
 use crate::ir::{
-    Access, Action, Affine, Condition, Expr, Layout, Leaf, Loop, Schedule, VariableId,
+    Access, Action, Affine, Condition, Expr, Layout, Leaf, Loop, Schedule, Threads, VariableId,
 };
 
 /// The positions in `schedule` are the program's first tasks. A variable in `privatised` is in a
@@ -176,8 +176,11 @@ impl<'a> Buffer<'a> {
             which.map_or("panel".to_owned(), |dimension| format!("at{}", dimension + 1))
         };
         let mut loops = order.iter().map(|which| Loop::named(name(which))).collect_vec();
-        let users =
-            self.schedule.leaves[self.group.span.clone()].iter().flat_map(|leaf| &leaf.loops);
+        let users = self.schedule.leaves[self.group.span.clone()]
+            .iter()
+            .flat_map(|leaf| &leaf.loops[level..]);
+        // A buffer that threads share is filled by them too.
+        loops[0].threads = users.clone().any(|each| each.threads.is_some()).then(Threads::default);
         let row = self.layout.panel.filter(|panel| panel.dimension == self.layout.order[rank - 1]);
         let lanes = users.map(|each| each.lanes).max().unwrap_or(1);
         // A vector that is wider than a panel would always be masked.

@@ -7,15 +7,14 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::alignment;
 use super::code::{self, Code, Lanes, Phase, VectorAction};
 use super::lanes::{Copy, Group, Groups};
 use super::phases::stretches;
 use super::program::{Effect, Home, Program};
 use super::scan::{Body, Item, Loop};
 use super::shuffles::transpose_blocks;
-use super::{Error, Result};
-use crate::ir::{Access, Action, Affine, Bound, Condition, Subscript, VariableId};
+use super::{Error, Result, alignment, slides};
+use crate::ir::{Access, Action, Affine, Bound, Condition, VariableId};
 
 const MOST_STATEMENTS: usize = 20_000;
 const CACHE_LINE_BYTES: usize = 64;
@@ -108,7 +107,10 @@ impl Jammer<'_, '_> {
         let anchor = alignment::anchor(self.program, each, lanes);
         let early = if anchor.is_some() { lanes.count as i64 - 1 } else { 0 };
         let align = anchor.map(|cell| (cell.map(&|value| place.groups.first(value)), lanes));
-        let (first, stretches) = stretches(each, level, &place.groups, early);
+        let slides = align.is_some()
+            && place.pending == Condition::TRUE
+            && slides::would_pay(self.program, each, lanes);
+        let (first, stretches) = stretches(each, level, &place.groups, early, slides);
         let mut phases = Vec::new();
         for stretch in stretches {
             let facts = stretch.facts & uniform.convex_part() & &place.facts;
@@ -128,7 +130,10 @@ impl Jammer<'_, '_> {
                     facts: facts.clone(),
                     groups,
                 };
-                let code = self.body(&each.body, &inner)?;
+                let mut code = self.body(&each.body, &inner)?;
+                if let Some((aligned, _)) = align.as_ref().filter(|_| stretch.has_margins) {
+                    code = slides::slide(self.program, code, aligned);
+                }
                 if stretch.unroll > 1 && !each.body.registers.is_empty() {
                     copies.push(Code::Scope(code))
                 } else {
@@ -245,12 +250,10 @@ impl Jammer<'_, '_> {
 
     /// Equal for cells so near that one prefetch serves both.
     fn line_of(&self, access: &Access) -> Access {
-        let mut line = access.clone();
-        if let Some(Subscript::Affine(position)) = line.subscripts.last_mut() {
-            let cells = (CACHE_LINE_BYTES / self.program[access.variable].ty.bytes()) as i64;
-            *position = position.clone() - position.offset().rem_euclid(cells);
-        }
-        line
+        let cells = (CACHE_LINE_BYTES / self.program[access.variable].ty.bytes()) as i64;
+        access
+            .split_offset()
+            .map_or(access.clone(), |(start, offset)| start.moved(offset.div_euclid(cells)))
     }
 }
 

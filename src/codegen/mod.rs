@@ -16,6 +16,7 @@ mod reductions;
 mod registers;
 mod scan;
 mod shuffles;
+mod slides;
 mod splice;
 mod temporaries;
 mod window;

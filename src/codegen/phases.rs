@@ -15,12 +15,21 @@ pub struct Stretch {
     pub group: Group,
     /// How many groups follow one another in the body.
     pub unroll: usize,
+    /// Whether it stays a whole vector away from both ends of the loop.
+    pub has_margins: bool,
     /// What holds for the variable meanwhile.
     pub facts: Condition,
 }
 
 /// The variable's first value, and the stretches in order. It may start up to `early` values before.
-pub fn stretches(each: &Loop, level: usize, around: &Groups, early: i64) -> (Bound, Vec<Stretch>) {
+/// With `margins`, the widest stretch stays a whole vector away from both ends.
+pub fn stretches(
+    each: &Loop,
+    level: usize,
+    around: &Groups,
+    early: i64,
+    margins: bool,
+) -> (Bound, Vec<Stretch>) {
     let (core_first, core_last) = core(each, level);
     let (core_first, core_last) =
         (around.extreme(&core_first, End::High), around.extreme(&core_last, End::Low));
@@ -30,6 +39,7 @@ pub fn stretches(each: &Loop, level: usize, around: &Groups, early: i64) -> (Bou
     let stretch = |from: &Bound, to: Bound, copies, unroll| Stretch {
         facts: (from.at_most(&variable) & variable.at_most(&to)).convex_part(),
         last: to,
+        has_margins: false,
         group: Group { level, step: each.step, copies, lanes: each.mode.lanes },
         unroll,
     };
@@ -39,13 +49,16 @@ pub fn stretches(each: &Loop, level: usize, around: &Groups, early: i64) -> (Bou
     };
 
     let mut stretches = Vec::new();
-    if core_first != first || early > 0 {
-        let before_core = Bound::least([core_first.plus(-1), last.clone()]).expect("there are two");
+    let margin = if margins { each.mode.lanes as i64 } else { 0 };
+    let inside = core_first.plus(margin);
+    if inside != first || early > 0 {
+        let before_core = Bound::least([inside.plus(-1), last.clone()]).expect("there are two");
         stretches.push(stretch(&first.plus(-early), before_core, 1, 1));
     }
     let is_innermost = each.body.items.iter().all(|(_, item)| matches!(item, Item::Task(_)));
-    let (jam, is_vector) = (each.mode.jam, each.mode.lanes > 1);
-    stretches.push(full(jam, each.mode.unroll));
+    let (jam, unroll, is_vector) = (each.mode.jam, each.mode.unroll, each.mode.lanes > 1);
+    let widest = stretch(&inside, full(jam, unroll).last.plus(-margin), jam, unroll);
+    stretches.push(Stretch { has_margins: margins, ..widest });
     if !is_vector && jam > 3 && !is_innermost {
         // A single row has too few chains to hide the latency of its additions.
         stretches.push(full(2, 1));

@@ -7,14 +7,18 @@ use itertools::Itertools;
 
 use super::code::{Block, Code, Lanes, VectorAction};
 use super::program::{Home, Program};
-use crate::ir::{Access, Action, Expr, Reference, Subscript};
+use crate::ir::{Access, Action, Expr, Reference};
 
 /// Wider blocks do not fit in the registers.
 const MOST_LANES: usize = 16;
 
 /// The statements of one body, with blocks in registers where that is possible.
 pub fn transpose_blocks(program: &mut Program, mut run: Vec<Code>) -> Vec<Code> {
-    let Some((lanes, actions)) = whole_vectors(&run) else { return run };
+    let Some((lanes, actions)) =
+        VectorAction::all_whole(&run).filter(|(lanes, _)| lanes.count <= MOST_LANES)
+    else {
+        return run;
+    };
     let references = actions.iter().flat_map(|action| action.references()).collect_vec();
     let strips = references
         .iter()
@@ -68,7 +72,7 @@ pub fn transpose_blocks(program: &mut Program, mut run: Vec<Code>) -> Vec<Code> 
         for (is_store, code) in [(false, &mut before), (true, &mut after)] {
             for group in columns.groups(is_store, lanes.count) {
                 let (first, registers) = (
-                    moved(&start, group[0]),
+                    start.moved(group[0]),
                     group.iter().map(|column| registers[column]).collect_vec(),
                 );
                 code.push(if let [only] = registers[..] {
@@ -90,22 +94,6 @@ pub fn transpose_blocks(program: &mut Program, mut run: Vec<Code>) -> Vec<Code> 
     before.into_iter().chain(run).chain(after).collect()
 }
 
-/// The lanes and the actions, if every statement is an assignment in all its lanes.
-fn whole_vectors(run: &[Code]) -> Option<(Lanes, Vec<Action>)> {
-    let statements =
-        run.iter().filter(|code| !matches!(code, Code::Prefetch(_))).map(|code| match code {
-            Code::Vector(vector)
-                if vector.mask.is_none() && vector.action.as_assignment().is_some() =>
-            {
-                Some((vector.lanes, vector.action.clone()))
-            }
-            _ => None,
-        });
-    let (lanes, actions): (Vec<_>, Vec<_>) =
-        statements.collect::<Option<Vec<_>>>()?.into_iter().unzip();
-    Some((*lanes.first().filter(|lanes| lanes.count <= MOST_LANES)?, actions))
-}
-
 /// For a cell that is in another row in each lane: the rows' cell with no constant in its last
 /// subscript, and that constant.
 fn strip_of(access: &Access, lanes: Lanes) -> Option<(Access, i64)> {
@@ -113,7 +101,7 @@ fn strip_of(access: &Access, lanes: Lanes) -> Option<(Access, i64)> {
     let (last, rows) = cell.split_last()?;
     let is_strip = !last.uses(lanes.level)
         && rows.iter().any(|row| row.slope(lanes.level).is_some_and(|slope| slope != 0));
-    is_strip.then(|| (moved(access, -last.offset()), last.offset()))
+    access.split_offset().filter(|_| is_strip)
 }
 
 /// Whether `other` plainly stays clear of the strip's rows, in every lane.
@@ -124,14 +112,6 @@ fn is_other_strip(other: &Access, start: &Access, lanes: Lanes) -> bool {
             b.slope(lanes.level).map(|slope| slope.abs() * lanes.step * (lanes.count as i64 - 1));
         (a.clone() - b).as_constant().zip(reach).is_some_and(|(gap, reach)| gap.abs() > reach)
     })
-}
-
-fn moved(access: &Access, columns: i64) -> Access {
-    let mut moved = access.clone();
-    if let Some(Subscript::Affine(last)) = moved.subscripts.last_mut() {
-        *last = last.clone() + columns;
-    }
-    moved
 }
 
 /// For each column of a strip, whether it must be loaded and whether it must be stored.

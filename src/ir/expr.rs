@@ -178,6 +178,21 @@ impl Access {
         })
     }
 
+    /// For an affine cell: the cell with no constant in its last subscript, and that constant.
+    pub fn split_offset(&self) -> Option<(Self, i64)> {
+        let offset = self.cell()?.last()?.offset();
+        Some((self.moved(-offset), offset))
+    }
+
+    /// The cell that is this many further along the row, if the last subscript is affine.
+    pub fn moved(&self, cells: i64) -> Self {
+        let mut moved = self.clone();
+        if let Some(Subscript::Affine(last)) = moved.subscripts.last_mut() {
+            *last = last.clone() + cells;
+        }
+        moved
+    }
+
     /// How many cells the address moves with each step of `level`, if it stays in its row.
     pub fn stride(&self, level: usize) -> Option<i64> {
         let slope = |subscript: &Subscript| match subscript {

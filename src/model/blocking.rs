@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::cells::Cell;
 use super::contraction::Roles;
-use super::nest::plan_nest;
+use super::nest::plan_blocks;
 use super::plan::{Part, Plan, at_level, statements};
 use crate::ir::{Affine, Leaf};
 use crate::transform::{Factor, Primitive};
@@ -34,7 +34,7 @@ pub fn by_reduction<'a>(before: &Plan<'a>, part: Part, heavy: usize) -> Option<P
         })?;
         split_at(&mut plan, nest, &size, |size| format!("{sign}{other} >= {size} * {block}"))?;
     }
-    finish(plan, part, nest).filter(|_| !feeding.is_empty())
+    Some(plan_blocks(plan.if_legal(part).filter(|_| !feeding.is_empty())?, part, heavy))
 }
 
 /// Blocks the outer loop, and splits off the terms that earlier blocks have finished.
@@ -70,8 +70,7 @@ pub fn by_rows<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
         Primitive::UnrollAndJam { target: rows.as_str().into(), factor: size },
     )?;
     freed.if_legal(bulk)?;
-    let nest = plan.around(leaf.number, part.top);
-    finish(plan, part, nest)
+    Some(plan_blocks(plan.if_legal(part)?, part, leaf.number))
 }
 
 fn split_at(
@@ -81,19 +80,6 @@ fn split_at(
     condition: impl Fn(&str) -> String,
 ) -> Option<()> {
     plan.split(&plan.numbers(nest), nest.top + 1, size, condition)
-}
-
-/// Plans the pieces in the block loop `nest`, and whatever of `part` was split off around it.
-fn finish(plan: Plan, part: Part, nest: Part) -> Option<Plan> {
-    let plan = plan.if_legal(part)?;
-    let anchor = plan.leaves(nest)[0].number;
-    Some(plan.each_nest(part, |plan, each| {
-        if plan.numbers(each).contains(&anchor) {
-            plan.each_nest(each.from(each.top + 1), |plan, piece| plan_nest(plan, piece, false))
-        } else {
-            plan_nest(plan, each, false)
-        }
-    }))
 }
 
 /// The sign that makes the source's counter rise with the loop at `level`.
@@ -110,7 +96,7 @@ fn direction(plan: &Plan, leaf: &Leaf, level: usize) -> Option<&'static str> {
 fn feeding_loops(plan: &Plan, part: Part, reader: &Leaf, sum: usize) -> Vec<String> {
     let mut found = Vec::new();
     for read in plan.cells(reader).iter().filter(|cell| !cell.writes) {
-        let Some(dimension) = read.dimension_along(reader, sum) else { continue };
+        let Some(dimension) = read.dimension_along(sum) else { continue };
         for writer in plan.leaves(part) {
             for write in plan
                 .cells(writer)

@@ -8,6 +8,7 @@ use crate::ir::{Access, Affine, Leaf, Names, Subscript};
 /// One distinct reference of a leaf.
 #[derive(Clone)]
 pub struct Cell<'a> {
+    pub leaf: &'a Leaf,
     /// As the statement has it, in terms of its counters.
     pub written_as: &'a Access,
     /// In terms of the leaf's levels and in the layout of any copy. A temporary has a subscript for
@@ -23,7 +24,31 @@ pub struct Cell<'a> {
 }
 
 impl Plan<'_> {
-    pub fn cells(&self, leaf: &Leaf) -> Vec<Cell<'_>> {
+    /// The leaves that make one computation with this one, itself among them: they run at the same
+    /// iterations, and hand it temporaries or update the same cell.
+    pub fn body<'a>(&'a self, leaf: &'a Leaf) -> Vec<&'a Leaf> {
+        let links = |leaf: &'a Leaf| {
+            let is_link = |cell: &Cell| cell.writes || cell.private.len() == leaf.counters.len();
+            self.cells(leaf).into_iter().filter(is_link).map(|cell| cell.access).collect_vec()
+        };
+        let beside = self.leaves(self.around(leaf.number, leaf.depth().saturating_sub(1)));
+        let beside = beside
+            .iter()
+            .filter(|other| other.domain == leaf.domain && other.depth() == leaf.depth())
+            .collect_vec();
+        let mut body = vec![leaf];
+        while let Some(next) = beside.iter().find(|other| {
+            !body.contains(other)
+                && links(other)
+                    .iter()
+                    .any(|link| body.iter().any(|member| links(member).contains(link)))
+        }) {
+            body.push(next);
+        }
+        body
+    }
+
+    pub fn cells<'a>(&'a self, leaf: &'a Leaf) -> Vec<Cell<'a>> {
         let references = self.region().statements[leaf.statement].action.references();
         let cell = |written_as| {
             let uses = references.iter().filter(|each| each.access == written_as).collect_vec();
@@ -37,6 +62,7 @@ impl Plan<'_> {
                     .dependences()
                     .lifetime_at(leaf.statement, access.variable)
                     .map_or(Vec::new(), |lifetime| leaf.counters[..lifetime.depth].to_vec()),
+                leaf,
                 written_as,
                 access,
                 is_register,
@@ -84,8 +110,8 @@ impl Plan<'_> {
     }
 
     /// A reference as the user wrote it.
-    pub fn spell(&self, leaf: &Leaf, cell: &Cell) -> String {
-        self.region().names(leaf.statement).access(cell.written_as)
+    pub fn spell(&self, cell: &Cell) -> String {
+        self.region().names(cell.leaf.statement).access(cell.written_as)
     }
 }
 
@@ -96,9 +122,9 @@ impl Cell<'_> {
     }
 
     /// The one dimension, as written, that moves with `level`.
-    pub fn dimension_along(&self, leaf: &Leaf, level: usize) -> Option<usize> {
+    pub fn dimension_along(&self, level: usize) -> Option<usize> {
         let cell = self.written_as.cell()?;
-        cell.iter().positions(|position| leaf.place(position).uses(level)).exactly_one().ok()
+        cell.iter().positions(|position| self.leaf.place(position).uses(level)).exactly_one().ok()
     }
 
     /// The layout, counted from 1, that makes `dimension` the fastest.

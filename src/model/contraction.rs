@@ -26,8 +26,7 @@ pub struct Roles {
 
 impl Roles {
     pub fn of(plan: &Plan, leaf: &Leaf, top: usize) -> Option<Self> {
-        plan.region().statements[leaf.statement].action.as_assignment()?;
-        let cells = plan.cells(leaf);
+        let cells = body_cells(plan, leaf)?;
         let (target, operands) = split_target(&cells)?;
         let trips = plan.context.trips.of(leaf);
         let (kept, sums): (Vec<_>, Vec<_>) =
@@ -45,7 +44,7 @@ impl Roles {
                 |cell: &Cell| cell.access.uses(column) && cell.access.stride(column) != Some(1);
             let operands = summed.iter().filter(|cell| is_gathered(cell));
             let gathers: f64 = operands
-                .map(|cell| if panel_dimension(cell, leaf, column).is_some() { 0.95 } else { 0.25 })
+                .map(|cell| if panel_dimension(cell, column).is_some() { 0.95 } else { 0.25 })
                 .product();
             let filled = trips[column] / (trips[column] / lanes).ceil() / lanes;
             let tile = (trips[row].min(6.0) * (trips[column] / lanes).ceil().min(4.0)).min(16.0);
@@ -71,6 +70,20 @@ impl Roles {
     }
 }
 
+/// The cells of the leaf's body, without the temporaries that last one iteration.
+fn body_cells<'a>(plan: &'a Plan, leaf: &'a Leaf) -> Option<Vec<Cell<'a>>> {
+    let body = plan.body(leaf);
+    body.iter().try_for_each(|leaf| {
+        plan.region().statements[leaf.statement].action.as_assignment().map(drop)
+    })?;
+    Some(
+        body.into_iter()
+            .flat_map(|leaf| plan.cells(leaf))
+            .filter(|cell| cell.private.len() < cell.leaf.counters.len())
+            .collect(),
+    )
+}
+
 /// The cell that is updated, and the others.
 fn split_target<'a, 'b>(cells: &'a [Cell<'b>]) -> Option<(&'a Cell<'b>, Vec<&'a Cell<'b>>)> {
     Some((
@@ -84,8 +97,8 @@ fn lanes(plan: &Plan, leaf: &Leaf) -> usize {
 }
 
 /// The dimension whose subscript is just the loop's variable, so that its tiles are panels.
-fn panel_dimension(cell: &Cell, leaf: &Leaf, level: usize) -> Option<usize> {
-    let dimension = cell.dimension_along(leaf, level)?;
+fn panel_dimension(cell: &Cell, level: usize) -> Option<usize> {
+    let dimension = cell.dimension_along(level)?;
     (cell.access.cell()?[dimension] == Affine::level(level)).then_some(dimension)
 }
 
@@ -104,6 +117,8 @@ struct Blocks {
 struct Contraction<'a, 'b> {
     leaf: &'a Leaf,
     members: Vec<usize>,
+    /// Whether no member lies outside the sums.
+    is_perfect: bool,
     roles: Roles,
     target: &'a Cell<'b>,
     /// The operands that are loaded as vectors, and those that are broadcast.
@@ -117,7 +132,7 @@ struct Contraction<'a, 'b> {
 pub fn plan<'a>(before: &Plan<'a>, part: Part, heavy: usize) -> Option<Plan<'a>> {
     let leaf = before.leaf(heavy);
     let roles = Roles::of(before, leaf, part.top)?;
-    let cells = before.cells(leaf);
+    let cells = body_cells(before, leaf)?;
     let (target, operands) = split_target(&cells)?;
     let summed =
         operands.into_iter().filter(|cell| roles.sums.iter().any(|&level| cell.access.uses(level)));
@@ -126,6 +141,7 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part, heavy: usize) -> Option<Plan<'a>>
     let nest = Contraction {
         leaf,
         members: before.numbers(part),
+        is_perfect: before.leaves(part).iter().all(|member| member.depth() == leaf.depth()),
         roles,
         target,
         loaded,
@@ -144,7 +160,7 @@ impl Contraction<'_, '_> {
     }
 
     fn spell(&self, plan: &Plan, cells: &[&Cell]) -> String {
-        cells.iter().map(|cell| plan.spell(self.leaf, cell)).join(" and ")
+        cells.iter().map(|cell| plan.spell(cell)).join(" and ")
     }
 
     fn arrange(&self, plan: &mut Plan, top: usize) -> Option<()> {
@@ -154,7 +170,7 @@ impl Contraction<'_, '_> {
         self.explain(plan, panel_in_l1);
         let blocks = self.blocks(plan, panel_in_l1);
 
-        let sums = if members.len() == 1 { &roles.sums[..] } else { &[] };
+        let sums = if self.is_perfect { &roles.sums[..] } else { &[] };
         let order =
             [&roles.outer[0], &roles.outer[1], &[roles.row, roles.column][..], sums].concat();
         plan.permute(
@@ -217,10 +233,10 @@ impl Contraction<'_, '_> {
             .collect_vec();
         for (level, copies) in [(row_copy_at, copied), (column_copy_at, panels)] {
             for (cell, options) in copies {
-                let array = plan.spell(self.leaf, cell);
+                let array = plan.spell(cell);
                 // A reference that cannot be copied is read in place.
                 plan.step(
-                    &[self.leaf.number],
+                    &[cell.leaf.number],
                     Primitive::DataCopy { target: at_level(level), array, options },
                 );
             }
@@ -289,8 +305,8 @@ impl Contraction<'_, '_> {
         };
         let depth = (l1 / (resident * bytes * inner_sums.max(1))).max(1);
         let depth = if depth > 16 { depth / 16 * 16 } else { depth };
-        let is_cut = self.members.len() == 1
-            && !plan.context.trips.is_short(self.leaf, roles.sums[0], depth * 2);
+        let is_cut =
+            self.is_perfect && !plan.context.trips.is_short(self.leaf, roles.sums[0], depth * 2);
         let terms =
             if is_cut { depth.min(self.trips[roles.sums[0]]) } else { self.trips[roles.sums[0]] };
         let depth = is_cut
@@ -319,7 +335,7 @@ impl Contraction<'_, '_> {
 
     /// Whether invariants are combined with the reference, which a copy would do only once.
     fn folds(&self, plan: &Plan, cell: &Cell) -> bool {
-        let action = &plan.region().statements[self.leaf.statement].action;
+        let action = &plan.region().statements[cell.leaf.statement].action;
         let parts = folded_parts(plan.region(), action, cell.written_as);
         parts.iter().all_equal()
             && parts.iter().all(|part| part.as_load().is_none() && part.ty.bytes() <= cell.bytes)
@@ -331,7 +347,7 @@ impl Contraction<'_, '_> {
             || self.folds(plan, cell);
         let innermost = *self.roles.sums.last()?;
         let is_scattered = cell.access.stride(innermost).is_none() && !self.fits(plan, cell, 1);
-        let strip = panel_dimension(cell, self.leaf, self.roles.row).filter(|_| is_scattered);
+        let strip = panel_dimension(cell, self.roles.row).filter(|_| is_scattered);
         let options = CopyOptions {
             layout: strip.map(|dimension| cell.layout_ending_in(dimension)).unwrap_or_default(),
             panel: strip.map(|dimension| (dimension as i64 + 1, blocks.rows.clone())),
@@ -347,7 +363,7 @@ impl Contraction<'_, '_> {
 
     /// A vector operand is copied into panels if it must be gathered, or is large and reused.
     fn column_copy(&self, plan: &Plan, cell: &Cell, blocks: &Blocks) -> Option<CopyOptions> {
-        let dimension = panel_dimension(cell, self.leaf, self.roles.column)?;
+        let dimension = panel_dimension(cell, self.roles.column)?;
         let reuse: usize = self.roles.outer[1]
             .iter()
             .chain([&self.roles.row])

@@ -71,7 +71,7 @@ fn split_at_pivot<'a>(before: &Plan<'a>, inner: Part) -> Option<Plan<'a>> {
     let leaf = before.heaviest(inner);
     let cells = before.cells(leaf);
     let target = cells.iter().find(|cell| cell.writes)?;
-    let dimension = target.dimension_along(leaf, inner.top)?;
+    let dimension = target.dimension_along(inner.top)?;
     let pivot = cells.iter().find(|cell| {
         cell.access.variable == target.access.variable && !cell.access.uses(inner.top)
     })?;

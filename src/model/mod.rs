@@ -11,6 +11,7 @@ mod innermost;
 mod nest;
 mod plan;
 mod residence;
+mod strips;
 mod sweep;
 mod threads;
 mod time_tiles;
@@ -51,7 +52,7 @@ pub fn variants<'a>(
     let styles = [
         ("first-choice", first),
         ("second-choice", Style { packing: Packing::PanelInL1, rank: 1, ..first }),
-        ("in-place", Style { packing: Packing::Avoided, time_tiles: false, ..first }),
+        ("in-place", Style { packing: Packing::Avoided, cache_blocks: false, ..first }),
         ("prefetched", Style { prefetch: true, ..first }),
         ("third-choice", Style { rank: 2, ..first }),
     ];

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::contraction::{self, Roles};
+use super::cost::price;
 use super::plan::{Part, Plan, at_level};
-use super::{blocking, sweep, time_tiles};
+use super::{blocking, strips, sweep, time_tiles};
 use crate::ir::Leaf;
 use crate::transform::Primitive;
 
@@ -38,7 +39,8 @@ pub fn plan_region(mut plan: Plan) -> Plan {
 pub fn plan_nest(plan: Plan, part: Part, may_block: bool) -> Plan {
     let heaviest = plan.context.trips.instances(plan.heaviest(part));
     let is_heavy = |leaf: &&Leaf| plan.context.trips.instances(leaf) * 8.0 >= heaviest;
-    let contracts = |leaf: &&Leaf| Roles::of(&plan, leaf, part.top).is_some();
+    let updates = |leaf: &Leaf| plan.cells(leaf).iter().any(|cell| cell.reads && cell.writes);
+    let contracts = |leaf: &&Leaf| updates(leaf) && Roles::of(&plan, leaf, part.top).is_some();
     let contractions = plan
         .leaves(part)
         .iter()
@@ -60,14 +62,34 @@ pub fn plan_nest(plan: Plan, part: Part, may_block: bool) -> Plan {
         }
         None => None,
     };
-    special.unwrap_or_else(|| sweep::plan(plan, part, may_block))
+    special.unwrap_or_else(|| {
+        let in_strips = (may_block && plan.context.style.cache_blocks)
+            .then(|| strips::plan(&plan, part))
+            .flatten();
+        let whole = sweep::plan(plan, part, may_block);
+        in_strips.filter(|in_strips| price(in_strips, part) < price(&whole, part)).unwrap_or(whole)
+    })
+}
+
+/// Plans what is inside the tile loop around `heavy`, and whatever of `part` tiling split off.
+pub fn plan_blocks(plan: Plan, part: Part, heavy: usize) -> Plan {
+    plan.each_nest(part, |plan, nest| {
+        let top = nest.top + usize::from(plan.numbers(nest).contains(&heavy));
+        plan.each_nest(nest.from(top), |plan, piece| plan_nest(plan, piece, false))
+    })
 }
 
 /// Takes a contraction out of its nest, and plans it and the rest.
 fn extract<'a>(plan: &Plan<'a>, part: Part, heavy: usize, may_block: bool) -> Option<Plan<'a>> {
     let leaf = plan.leaf(heavy);
     let dependences = plan.draft.dependences();
-    let cells = plan.cells(leaf);
+    let body = plan.body(leaf);
+    let cells = plan
+        .cells(leaf)
+        .into_iter()
+        .filter(|cell| cell.private.len() < leaf.counters.len())
+        .collect_vec();
+    let body = body.iter().map(|member| member.number).collect_vec();
     let temporaries = cells
         .iter()
         .filter_map(|cell| dependences.lifetime_at(leaf.statement, cell.access.variable))
@@ -93,8 +115,8 @@ fn extract<'a>(plan: &Plan<'a>, part: Part, heavy: usize, may_block: bool) -> Op
         .iter()
         .filter(is_in_temporary)
         .filter(|other| other.depth() < leaf.depth() && is_scalar_sum);
-    let with_mates = mates.map(|mate| mate.number).chain([heavy]).collect_vec();
-    [with_mates, vec![heavy]].into_iter().dedup().find_map(|members| {
+    let with_mates = mates.map(|mate| mate.number).chain(body.clone()).collect_vec();
+    [with_mates, body.clone()].into_iter().dedup().find_map(|members| {
         let mut apart = plan.clone();
         apart
             .step(&members, Primitive::Distribute { target: at_level(part.top), together: true })?;
@@ -106,7 +128,7 @@ fn extract<'a>(plan: &Plan<'a>, part: Part, heavy: usize, may_block: bool) -> Op
         let others =
             apart.nests(part).into_iter().filter(|anchor| !members.contains(anchor)).collect_vec();
         let blocked = || {
-            (may_block && members.len() == 1)
+            (may_block && members == body)
                 .then(|| blocking::by_reduction(&apart, own, heavy))
                 .flatten()
         };

@@ -13,7 +13,8 @@ use crate::transform::{Created, Draft, Factor, LoopRef, Primitive, Statements, S
 #[derive(Clone, Copy)]
 pub struct Style {
     pub packing: Packing,
-    pub time_tiles: bool,
+    /// Whether sweeps are cut into time tiles or strips.
+    pub cache_blocks: bool,
     pub prefetch: bool,
     /// How many cheaper shapes of a sweep to pass over.
     pub rank: usize,
@@ -22,7 +23,7 @@ pub struct Style {
 impl Style {
     /// The model's own best guess.
     pub const FIRST: Self =
-        Self { packing: Packing::ByModel, time_tiles: true, prefetch: false, rank: 0 };
+        Self { packing: Packing::ByModel, cache_blocks: true, prefetch: false, rank: 0 };
 }
 
 /// How a contraction's operands are copied.

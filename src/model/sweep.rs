@@ -198,8 +198,8 @@ fn transpose(
             !cell.written_as.subscripts.is_empty() && cell.access.stride(level).is_none()
         }) {
             copies.push((
-                (cell.access.variable, cell.layout_ending_in(cell.dimension_along(leaf, level)?)),
-                base.spell(leaf, cell),
+                (cell.access.variable, cell.layout_ending_in(cell.dimension_along(level)?)),
+                base.spell(cell),
             ));
         }
     }

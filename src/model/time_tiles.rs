@@ -18,7 +18,7 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
     let sweep = footprint(before, before.span(part), time + 1);
     let repeats =
         before.cells(heavy).iter().all(|cell| cell.is_register || !cell.access.uses(time));
-    if !context.style.time_tiles
+    if !context.style.cache_blocks
         || !repeats
         || heavy.depth() < time + 2
         || trips[time] < 4.0

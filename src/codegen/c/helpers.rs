@@ -108,20 +108,45 @@ impl Helpers {
         })
     }
 
-    /// `(v0, v1, ...)`: exchanges rows and columns in as many vectors as each has lanes.
-    pub fn transpose(&self, ty: Type, count: usize) -> String {
-        let (vector, indices) = (self.vector(ty, count), self.vector(ty.same_size_signed(), count));
+    /// A vector of the listed `lanes` of two others laid end to end.
+    pub fn shuffle(&self, ty: Type, count: usize, [a, b]: [&str; 2], lanes: &str) -> String {
+        let indices = self.vector(ty.same_size_signed(), count);
         let shuffle = self.define("shuffle", || {
             "#if defined(__clang__) || __GNUC__ >= 12\n\
              #define @(indices, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n#else\n\
              #define @(indices, a, b, ...) __builtin_shuffle(a, b, (indices){__VA_ARGS__})\n#endif"
                 .to_owned()
         });
+        format!("{shuffle}({indices}, {a}, {b}, {lanes})")
+    }
+
+    /// `(a)`: the square root in each lane. As a call it would stay scalar, for `errno`'s sake.
+    pub fn square_root(&self, ty: Type, count: usize) -> Option<String> {
+        let (suffix, vector) = (if ty == Type::F32 { "ps" } else { "pd" }, self.vector(ty, count));
+        let (feature, call) = match ty.bytes() * count {
+            64 => ("__AVX512F__", format!("512_mask(a, ({vector}){{0}}, -1, 4)")),
+            32 => ("__AVX__", "256(a)".to_owned()),
+            _ => return None,
+        };
+        let root = if ty == Type::F32 { "__builtin_sqrtf" } else { "__builtin_sqrt" };
+        Some(self.define(&format!("sqrt_{}", shape(ty, count)), || {
+            let lanes = (0..count).map(|lane| format!("{root}($all[{lane}])")).join(", ");
+            format!(
+                "#if defined({feature}) && !defined(__clang__)\n#define @(a) (({vector})__builtin_ia32_sqrt{suffix}{call})\n\
+                 #elif defined(__clang__) && __clang_major__ >= 18\n#define @(a) __builtin_elementwise_sqrt(a)\n#else\n\
+                 #define @(a) __extension__({{ {vector} $all = (a); ({vector}){{{lanes}}}; }})\n#endif"
+            )
+        }))
+    }
+
+    /// `(v0, v1, ...)`: exchanges rows and columns in as many vectors as each has lanes.
+    pub fn transpose(&self, ty: Type, count: usize) -> String {
+        let vector = self.vector(ty, count);
         // Each stage swaps the off-diagonal quarters of ever larger squares.
         let stages = (0..count.ilog2()).map(|stage| 1 << stage).flat_map(|gap: usize| {
             let lanes = |offset: usize| (0..count).map(|lane| (lane & !gap) + offset + if lane & gap == 0 { 0 } else { count }).join(", ");
             let swap = self.define(&format!("swap{gap}_{}", shape(ty, count)), || {
-                let [low, high] = [0, gap].map(|offset| format!("{shuffle}({indices}, $a, $b, {})", lanes(offset)));
+                let [low, high] = [0, gap].map(|offset| self.shuffle(ty, count, ["$a", "$b"], &lanes(offset)));
                 format!("#define @(a, b) do {{ \\\n  {vector} $a = a, $b = b; \\\n  a = {low}; \\\n  b = {high}; \\\n  }} while (0)")
             });
             (0..count).filter(move |row| row & gap == 0).map(move |row| format!("{swap}(v{row}, v{});", row + gap))

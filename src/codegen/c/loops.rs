@@ -1,5 +1,7 @@
 //! Prints loops, tests and statements.
 
+use itertools::Itertools;
+
 use super::names::Scope;
 use super::transpose;
 use super::vector::{self, mask_name};
@@ -59,6 +61,15 @@ impl Printer {
                 Code::Loop(each) => self.each_phase(each, scope),
                 Code::Scalar(action) => self.action(action, scope),
                 Code::Vector(action) => vector::print(self, action, scope),
+                Code::Slide { target, from, by, lanes } => {
+                    let ([a, b], picked) = (
+                        from.map(|register| scope.variable(register)),
+                        (*by..by + lanes).join(", "),
+                    );
+                    let slid =
+                        scope.helpers.shuffle(scope.program[*target].ty, *lanes, [&a, &b], &picked);
+                    self.line(format!("{} = {slid};", scope.variable(*target)));
+                }
                 Code::Transpose(block) => transpose::print(self, block, scope),
                 Code::Prefetch(access) => {
                     self.line(format!("__builtin_prefetch({});", scope.address(access)))

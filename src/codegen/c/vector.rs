@@ -264,6 +264,13 @@ impl Writer<'_> {
                     self.vector(otherwise)
                 ))
             }
+            ExprKind::Call(name, arguments) if matches!(name.as_str(), "sqrt" | "sqrtf") => {
+                Text::atom(format!(
+                    "{}({})",
+                    helpers.square_root(ty, count)?,
+                    self.vector(&arguments[0])
+                ))
+            }
             ExprKind::Call(name, arguments) if matches!(name.as_str(), "fabs" | "fabsf") => {
                 let magnitude = Text::atom(format!("{:#x}", u64::MAX >> (65 - 8 * ty.bytes())));
                 self.vector(&arguments[0])
@@ -314,7 +321,7 @@ impl Writer<'_> {
                     && operand.ty.has_vectors()
                     && (expr.ty.is_float() || !operand.ty.is_float())
             }
-            ExprKind::Call(name, _) => name.starts_with("fabs"),
+            ExprKind::Call(name, _) => name.starts_with("fabs") || name.starts_with("sqrt"),
             _ => true,
         };
         is_safe && expr.operands().into_iter().all(|operand| self.is_harmless(operand))

@@ -106,8 +106,8 @@ fn body(plan: &Plan, span: Range<usize>, repeated: Option<usize>) -> f64 {
     }
     let spills = (demand.registers + 3.0 - plan.context.machine.vector_registers as f64).max(0.0);
     let limits = [
-        (demand.loads + spills) / LOADS_PER_CYCLE,
-        demand.stores + spills,
+        (demand.loads + 2.0 * spills) / LOADS_PER_CYCLE,
+        demand.stores + 2.0 * spills,
         demand.operations / OPERATIONS_PER_CYCLE,
     ];
     let busiest = limits.into_iter().fold(0.0, f64::max);
@@ -160,7 +160,7 @@ fn add_statement(
                 .map(&|position| position.map_levels(|level| Affine::level(level) + copy[level]))
         };
         let varies = vector.is_some_and(|level| cell.access.uses(level));
-        for access in copies.iter().map(moved) {
+        for (nth, access) in copies.iter().map(moved).enumerate() {
             for (writes, _) in [(false, cell.reads), (true, cell.writes)]
                 .into_iter()
                 .filter(|(_, is_used)| *is_used)
@@ -178,13 +178,24 @@ fn add_statement(
                 let slots = match (is_held, varies) {
                     (true, _) => 0.0,
                     (false, false) => 1.0,
-                    // Most vectors straddle two cache lines.
+                    // Only the first of the rows that are jammed is aligned.
+                    (false, true)
+                        if is_vector
+                            && is_in_row(cell)
+                            && vector == repeated
+                            && (nth == 0 || !writes) =>
+                    {
+                        1.2
+                    }
+                    (false, true) if is_vector && is_in_row(cell) && writes => 2.5,
                     (false, true) if is_vector && (is_in_row(cell) || is_shuffled(cell)) => 1.6,
                     (false, true) => lanes,
                 };
                 *if writes { &mut demand.stores } else { &mut demand.loads } += slots;
                 if is_vector && varies && !is_held && !is_in_row(cell) {
                     demand.operations += if is_shuffled(cell) { 0.6 * lanes.log2() } else { lanes };
+                    // A block is live until its last column is done.
+                    demand.registers += if is_shuffled(cell) { 1.0 } else { 0.0 };
                 }
             }
         }
@@ -210,6 +221,7 @@ fn issue_slots(part: &Expr, lanes: f64) -> f64 {
             0.0
         }
         ExprKind::Call(name, _) if name.starts_with("fabs") => 1.0,
+        ExprKind::Call(name, _) if name.starts_with("sqrt") => 18.0,
         ExprKind::Call(..) => 24.0 * lanes + 4.0 * (lanes - 1.0),
         _ => 1.0,
     }

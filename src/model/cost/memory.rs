@@ -9,7 +9,7 @@ use crate::model::cells::Cell;
 use crate::model::plan::Plan;
 
 /// Bytes that a cycle brings into L1, into L2 and into later levels, as a stream.
-const BYTES_PER_CYCLE: [f64; 3] = [40.0, 16.0, 8.0];
+const BYTES_PER_CYCLE: [f64; 3] = [48.0, 16.0, 8.0];
 /// The share of a cache that can be counted on, since sets fill unevenly.
 const USABLE: f64 = 0.75;
 /// A stream runs this far before the prefetcher has caught up with it.
@@ -23,6 +23,8 @@ struct Extent {
     bytes: f64,
     /// How many separate stretches of memory that is.
     stretches: f64,
+    /// How many rows are read side by side.
+    streams: f64,
     is_written: bool,
 }
 
@@ -37,7 +39,9 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
         let start = if nth == 0 { STREAM_START_BYTES / 8.0 } else { STREAM_START_BYTES };
         let bytes =
             extent.bytes * if extent.is_written { 1.5 } else { 1.0 } + extent.stretches * start;
-        bytes / BYTES_PER_CYCLE[nth.min(BYTES_PER_CYCLE.len() - 1)]
+        // One stream alone keeps too few misses in flight to fill the path from memory.
+        let idle = if nth == 0 { 1.0 } else { 1.0 + 0.4 / extent.streams.max(1.0) };
+        idle * bytes / BYTES_PER_CYCLE[nth.min(BYTES_PER_CYCLE.len() - 1)]
     };
     // What an outer loop, or an earlier run of the region, can leave in a cache is there already.
     let outer = match level.checked_sub(1) {
@@ -140,7 +144,13 @@ fn extent(plan: &Plan, leaf: &Leaf, cell: &Cell, all: &[Cell], level: usize) -> 
     } else {
         bytes / stretch(plan, leaf, cell, level).clamp(line, bytes.max(line))
     };
-    Extent { bytes, stretches, is_written: cell.writes }
+    let streams = leaf.loops.iter().enumerate().filter(|(at, _)| cell.access.stride(*at).is_none());
+    Extent {
+        bytes,
+        stretches,
+        streams: streams.map(|(_, each)| each.width() as f64).product(),
+        is_written: cell.writes,
+    }
 }
 
 /// How many bytes the leaf reads along a row before it has been through more rows than the
