@@ -8,6 +8,7 @@
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
 
+use super::accumulator::accumulator;
 use super::copies::CopyGroup;
 use super::counterexample::Fault;
 use super::dependence::{Dependence, Dependences, Kind, Strength};
@@ -37,8 +38,12 @@ pub fn first_violation(
     let mut found = None;
     let binds = |dependence: &Dependence| dependence.strength != Strength::Storage;
     each_violation(dependences, schedule, leaves.clone(), binds, |dependence, violation| {
+        let races = |level| {
+            let span = schedule.span_of(violation.first.0, level);
+            accumulator(dependences, schedule, (span, level), dependence.variable()).is_none()
+        };
         if dependence.strength == Strength::Reduction
-            && !matches!(violation.fault, Fault::Parallel(_))
+            && !matches!(violation.fault, Fault::Parallel(level) if races(level))
         {
             return ControlFlow::Continue(());
         }

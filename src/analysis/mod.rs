@@ -1,5 +1,6 @@
 //! What a region's statements need of one another, and whether an order gives it to them.
 
+mod accumulator;
 mod copies;
 mod counterexample;
 mod dependence;
@@ -8,6 +9,7 @@ mod lifetime;
 mod reduction;
 mod reuse;
 
+pub use accumulator::accumulator;
 pub use copies::{CopiedReference, CopyGroup, folded_parts};
 pub use counterexample::{Counterexample, Fault, Instance};
 pub use dependence::{Dependence, Dependences, Ignored, Kind, Strength};

@@ -1,6 +1,6 @@
 //! Code as the printers take it: unrolled, jammed, and with vector statements marked.
 
-use crate::ir::{Access, Action, Affine, Bound, Condition, Threads, VariableId};
+use crate::ir::{Access, Action, Affine, BinaryOp, Bound, Condition, Threads, VariableId};
 
 #[derive(Debug)]
 pub enum Code {
@@ -33,6 +33,7 @@ pub struct Loop {
     /// boundary.
     pub align: Option<(Access, Lanes)>,
     pub threads: Option<Threads>,
+    pub totals: Vec<(VariableId, BinaryOp)>,
     pub pragmas: Vec<String>,
     pub phases: Vec<Phase>,
 }

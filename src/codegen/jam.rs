@@ -154,6 +154,7 @@ impl Jammer<'_, '_> {
             first,
             align,
             threads: each.mode.threads,
+            totals: each.mode.totals.clone(),
             pragmas: each.mode.pragmas.clone(),
             phases,
         };

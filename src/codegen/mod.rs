@@ -19,6 +19,7 @@ mod shuffles;
 mod slides;
 mod splice;
 mod temporaries;
+mod totals;
 mod window;
 
 pub use dispatch::dispatch;
@@ -69,6 +70,7 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     reductions::wrap_around(&mut program, &reordered);
     let privatised = temporaries::privatise(&mut program, dependences, &overwritten)?;
     copies::make(&mut program, schedule, &privatised)?;
+    totals::share(&mut program, dependences, schedule)?;
     prefetch::insert(&mut program);
     registers::promote(&mut program)?;
     let loops = scan::scan(&program)?;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Result;
 use super::program::{Effect, Home, Program, Side};
-use crate::ir::{Access, Action, Affine, Condition, Expr, Leaf, Reference};
+use crate::ir::{Access, Action, Affine, Condition, Expr, Leaf, Reference, VariableId};
 
 pub fn promote(program: &mut Program) -> Result<()> {
     let deepest = program.schedule.leaves.iter().map(Leaf::depth).max().unwrap_or(0);
@@ -108,7 +108,12 @@ fn is_undisturbed(
     Ok(true)
 }
 
-fn hold(program: &mut Program, (anchor, level): (usize, usize), cell: &Access) -> Result<()> {
+/// Keeps a cell in a new register during the loop at `level` around the task `anchor`.
+pub fn hold(
+    program: &mut Program,
+    (anchor, level): (usize, usize),
+    cell: &Access,
+) -> Result<VariableId> {
     let uses =
         references(program, program.branch(anchor, level)).filter(|(_, each)| each.access == cell);
     let uses =
@@ -135,5 +140,5 @@ fn hold(program: &mut Program, (anchor, level): (usize, usize), cell: &Access) -
             program.add_leaf(side, (anchor, level), Vec::new(), runs, Effect::Do(transfer));
         }
     }
-    Ok(())
+    Ok(register.variable)
 }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::program::Program;
 use super::{Error, Result};
-use crate::ir::{self, Affine, Bound, Condition, VariableId};
+use crate::ir::{self, Affine, Bound, Condition, Term, VariableId};
 
 /// Loops and statements in sequence.
 #[derive(Debug, Default)]
@@ -65,6 +65,35 @@ fn body(program: &Program, span: Range<usize>, level: usize, context: &Condition
     Ok(Body { registers, items })
 }
 
+/// What all of a loop's leaves require of it that a shadow loses, as in `i < 4 * floor(n / 4)`.
+fn floored_limits(
+    program: &Program,
+    leaf: usize,
+    level: usize,
+    context: &Condition,
+) -> Result<Condition> {
+    let is_floor = |(term, _): &(Term, i64)| matches!(term, Term::Floor(..));
+    let is_limit = |part: &&Condition| match part {
+        Condition::NonNegative(value) | Condition::Zero(value) => {
+            value.depth() <= level + 1
+                && value
+                    .slope(level)
+                    .is_some_and(|slope| slope == 0 || matches!(part, Condition::NonNegative(_)))
+                && value.terms().iter().any(is_floor)
+                && program.domains(leaf, level).all(|domain| domain.conjuncts().contains(part))
+        }
+        _ => false,
+    };
+    let mut limits = Condition::TRUE;
+    for part in program.domains(leaf, level).take(1).flat_map(Condition::conjuncts).filter(is_limit)
+    {
+        if !context.implies(part)? {
+            limits = limits & part;
+        }
+    }
+    Ok(limits)
+}
+
 fn scan_loop(
     program: &Program,
     span: Range<usize>,
@@ -83,7 +112,8 @@ fn scan_loop(
         return Ok(None);
     }
     let hull = if reached.disjuncts().len() > 1 { reached.hull()? } else { reached.clone() };
-    let (range, guard) = hull.given(context)?.partition(|part| part.uses(level));
+    let limits = hull.given(context)? & floored_limits(program, span.start, level, context)?;
+    let (range, guard) = limits.partition(|part| part.uses(level));
     let ((first, last), (loosest_first, loosest_last)) =
         (range.bounds(level), reached.bounds(level));
     let Some((first, last)) = first.or(loosest_first).zip(last.or(loosest_last)) else {

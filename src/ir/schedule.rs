@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Access, Affine, Condition, VariableId};
+use super::{Access, Affine, BinaryOp, Condition, VariableId};
 use crate::isl;
 
 /// A tree of loops.
@@ -53,6 +53,9 @@ pub struct Loop {
     pub unroll: usize,
     /// How iterations are shared among threads, if they are.
     pub threads: Option<Threads>,
+    /// The variables that each thread has its own total of, and how totals join. Code generation
+    /// finds them.
+    pub totals: Vec<(VariableId, BinaryOp)>,
     /// What the leaf fetches ahead along this loop.
     pub prefetches: Vec<Prefetch>,
     /// The user's own, each without its `#pragma`.
@@ -131,6 +134,7 @@ impl Loop {
             jam: 1,
             unroll: 1,
             threads: None,
+            totals: Vec::new(),
             prefetches: Vec::new(),
             pragmas: Vec::new(),
         }

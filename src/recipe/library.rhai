@@ -2,8 +2,8 @@
 // legality check covers them all. docs/recipes.md describes them.
 
 private fn count(what, value) {
-    if type_of(value) != "i64" || value < 1 {
-        throw `the ${what} must be an integer above 0, not ${value}`;
+    if type_of(value) != "i64" || value < 1 || value > 1048576 {
+        throw `the ${what} must be an integer from 1 to 1048576, not ${value}`;
     }
     value
 }
@@ -85,6 +85,9 @@ fn schedule() {
 // Structure
 
 fn realign(first, second, common) {
+    if common < 0 {
+        throw `the number of loops to share cannot be ${common}`;
+    }
     let now = shared_loops([first, second]);
     if now < common {
         fuse([first, second], common);

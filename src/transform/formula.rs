@@ -98,7 +98,7 @@ impl Scope {
     }
 }
 
-fn check_size(value: &Affine) -> Result<()> {
+pub(super) fn check_size(value: &Affine) -> Result<()> {
     for (term, factor) in value.terms() {
         if factor.unsigned_abs() > LARGEST_COEFFICIENT {
             return impossible("a factor in a formula may be at most 2^20");

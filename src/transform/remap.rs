@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::edit::Edit;
 use super::error::{Result, impossible};
+use super::formula::check_size;
 use crate::ir::{Affine, Condition, Loop, Point, Term};
 
 impl Edit<'_> {
@@ -29,6 +30,7 @@ impl Edit<'_> {
             let values = [Affine::levels(0..top), inverse, inner].concat();
             piece.substitute(&values);
             piece.domain = case & piece.domain;
+            check_reach(&piece.domain, top..end)?;
             piece.loops.splice(old.clone(), loops.iter().cloned());
             for copy in &mut piece.copies {
                 copy.level =
@@ -95,6 +97,20 @@ impl Edit<'_> {
         }
         Ok(cases)
     }
+}
+
+/// Fails where the loops at `levels` could count so far that their bounds overflow.
+fn check_reach(domain: &Condition, levels: Range<usize>) -> Result<()> {
+    for level in Affine::levels(levels) {
+        let Some((first, last)) = domain.range(&level, 0)? else { continue };
+        if [first.values(), last.values()].concat().into_iter().any(|end| check_size(end).is_err())
+        {
+            return impossible(
+                "the map stretches a loop by more than 2^20 in all, which could overflow its bounds",
+            );
+        }
+    }
+    Ok(())
 }
 
 /// isl spells half of an even `x` as `x - floor(x / 2)`. This makes one quotient of such a value.

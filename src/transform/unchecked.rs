@@ -5,8 +5,6 @@
 //! - `ignore_dependences(s, "i", "x")` says that no two iterations of that loop of the source
 //!   depend on one another through `x`, as when an index array never repeats.
 
-use itertools::Itertools;
-
 use super::edit::Edit;
 use super::error::{Result, impossible};
 use super::loop_mode::change;
@@ -28,17 +26,17 @@ pub(super) fn ignore_dependences(
     target: &LoopRef,
     array: &str,
 ) -> Result<Dependences> {
-    let chosen = edit.chosen_leaves().map(|(_, leaf)| leaf.statement).unique();
-    let as_written = edit.region().schedule.clone();
+    let as_written = &edit.region().schedule;
+    let chosen = edit.chosen_leaves().map(|(_, leaf)| as_written.leaves[leaf.statement].number);
     let statements = Statements::List(chosen.map(Statements::Number).collect());
-    let source = Edit::new(edit.dependences, as_written, &statements)?;
+    let source = Edit::new(edit.dependences, as_written.clone(), &statements)?;
     let found = source.find(target)?;
     let (variable, only) = source.find_array(found.iter().map(|&(leaf, _)| leaf), array)?;
     if !only.is_empty() {
         return impossible(format!("ignore_dependences takes a whole array, not {array:?}"));
     }
-    let ignored = source.find_by_level(target)?.into_iter().map(|(carrier, statements)| Ignored {
-        statements: statements.into_iter().collect(),
+    let ignored = source.find_by_level(target)?.into_iter().map(|(carrier, numbers)| Ignored {
+        statements: numbers.into_iter().map(|number| source.position(number)).collect(),
         variable,
         carrier,
     });

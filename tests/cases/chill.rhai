@@ -1,4 +1,6 @@
 // expect: accept
+// enters: 33
+// optimize: no
 focus("product");
 permute(0, ["i", "j", "k"]);
 tile(0, "j", 8);

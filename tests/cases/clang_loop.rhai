@@ -1,4 +1,6 @@
 // expect: accept
+// enters: 99
+// optimize: no
 region("unrolled").unroll("i", 4);
 
 region("reversed_first").reverse("i");

@@ -1,3 +1,3 @@
 // expect: refuse
-// says: the number of iterations must be an integer above 0, not -1
+// says: the number of iterations must be an integer from 1 to 1048576, not -1
 peel("cycle", "i", -1);

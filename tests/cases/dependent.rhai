@@ -1,4 +1,5 @@
 // expect: accept
+// enters: 11
 // Illegal halfway, and legal at the end.
 permute("sweep", ["j", "i"]);
 if legal() { throw "the permutation alone is illegal"; }

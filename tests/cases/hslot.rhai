@@ -1,4 +1,5 @@
 // expect: accept
+// enters: 110
 focus("collapsed");
 collapse("L1", "L1", "L2");
 fuse(["L1", "L3"], 1);

@@ -1,4 +1,5 @@
 // expect: accept
+// enters: 11
 let orders = #{
     DGZ: ["nm", "g", "gp", "zone"], DZG: ["nm", "zone", "g", "gp"],
     GDZ: ["g", "gp", "nm", "zone"], GZD: ["g", "gp", "zone", "nm"],

@@ -1,4 +1,6 @@
 // expect: accept
+// enters: 33
+// optimize: no
 let s = region("matmul");
 s.permute(["i", "k", "j"]);
 s.cache_block(["i", "k", "j"], [[16, 8, 16], [4, 4, 8]]);

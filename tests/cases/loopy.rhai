@@ -1,4 +1,6 @@
 // expect: accept
+// enters: 22
+// optimize: no
 focus("product");
 realign("Init", "Mult", 0);
 affine("Mult", "{[i, j, k] -> [i, k, j]}");

@@ -1,4 +1,5 @@
 // expect: accept
+// enters: 44
 region("private").parallelize("i");
 region("private").datacopy("j", "B");
 region("expanded").distribute("i");

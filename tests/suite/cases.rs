@@ -12,7 +12,9 @@ fn each_recipe_keeps_the_result_or_is_refused_with_its_reason() {
 
 #[test]
 fn optimize_keeps_the_result_of_each_program() {
-    check_files(files(&repository("tests/cases"), "c"), |source| {
+    let mut sources = files(&repository("tests/cases"), "c");
+    sources.retain(|source| Case::of(&source.with_extension("rhai")).entries("optimize") != ["no"]);
+    check_files(sources, |source| {
         let case = Case::of(&source.with_extension("rhai"));
         let output = case.scratch.path("optimized.c");
         succeed("optimize", &mut case.command("optimize", &output))?;

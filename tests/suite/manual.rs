@@ -79,3 +79,32 @@ fn each_example_gives_the_nest_that_the_reference_shows() {
         fs::write(path, updated.into_inner().unwrap().join(FENCE)).unwrap();
     }
 }
+
+#[test]
+fn the_tutorial_s_recipe_is_accepted_after_each_section() {
+    let tutorial = fs::read_to_string(repository("docs/tutorial.md")).unwrap();
+    let sections = tutorial.split(FENCE).filter_map(|block| block.strip_prefix("rhai\n"));
+    let sections = sections.collect_vec();
+    check_each((1..=sections.len()).collect(), |count| {
+        let (scratch, recipe) = (Scratch::new(), sections[..count].concat());
+        scratch.write("my.rhai", &recipe);
+        let mut apply = scratch.tilewright("apply --recipe my.rhai");
+        succeed(&recipe, apply.arg(repository("recipes/gemm/gemm.c"))).map(drop)
+    });
+}
+
+#[test]
+fn the_output_names_each_unchecked_step() {
+    let scratch = Scratch::new();
+    let source = scratch.write("example.c", program("for (int i = 0; i < n; i++) y[i] = x[i];\n"));
+    scratch.write(
+        "example.rhai",
+        r#"unchecked(|| { pragma(0, "i", "GCC ivdep"); unroll(0, "i", 2); })"#,
+    );
+    let mut apply = scratch.tilewright("apply --recipe example.rhai");
+    let apply = apply.arg(source).args(["--", "-I"]).arg(repository("tests/cases"));
+    let output = text(&succeed("apply", apply).unwrap().stdout);
+    let named = output.lines().filter(|line| line.contains("Not verified")).collect_vec();
+    assert_eq!(named, [r#"/* Not verified: pragma(0, "i", "GCC ivdep") */"#]);
+    assert!(output.contains("\n#pragma GCC ivdep\n"));
+}

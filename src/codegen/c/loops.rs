@@ -8,7 +8,7 @@ use super::vector::{self, mask_name};
 use crate::codegen::alignment::LEAST_VECTORS;
 use crate::codegen::code::{Code, Loop, Phase};
 use crate::codegen::program::Home;
-use crate::ir::{Action, Bound, Names, Precedence, Threads, VariableId, unused_name};
+use crate::ir::{Action, BinaryOp, Bound, Names, Precedence, Threads, VariableId, unused_name};
 
 /// Indented lines of C.
 #[derive(Default)]
@@ -149,9 +149,18 @@ impl Printer {
         each.pragmas.iter().for_each(|words| self.line(format!("#pragma {words}")));
         if let Some(Threads { dynamic, chunk }) = each.threads {
             let chunk = chunk.map(|chunk| format!(", {chunk}")).unwrap_or_default();
+            let totals = each.totals.iter().map(|&(total, operator)| {
+                let operator = match operator {
+                    BinaryOp::Less => "min",
+                    BinaryOp::Greater => "max",
+                    other => other.symbol(),
+                };
+                format!(" reduction({operator}: {})", scope.program[total].name)
+            });
+            let totals: String = totals.collect();
             self.line("#ifdef _OPENMP");
             self.line(format!(
-                "#pragma omp parallel for schedule({}{chunk})",
+                "#pragma omp parallel for schedule({}{chunk}){totals}",
                 if dynamic { "dynamic" } else { "static" }
             ));
             self.line("#endif");

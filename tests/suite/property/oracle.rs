@@ -122,8 +122,8 @@ fn keeps_order(draft: &Draft, sizes: &Point) -> Verdict {
             for (other, _) in conflicts.into_iter().filter(|(other, _)| *other != name) {
                 match new.order(other, name) {
                     Order::Before => {}
-                    Order::After if folding(other).is_some() && folding(other) == folding(name) => {
-                    }
+                    Order::After | Order::Concurrent
+                        if folding(other).is_some() && folding(other) == folding(name) => {}
                     order => {
                         return Err(format!(
                             "wrong acceptance\n{other:?} is {order:?} {name:?} on {cell:?} at {sizes:?}"

@@ -1,0 +1,42 @@
+//! Cells that the threads of a parallel loop can each sum into on their own.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::dependence::Dependences;
+use crate::ir::{Affine, BinaryOp, Schedule, VariableId};
+
+/// The operator with which each thread's total joins the others', if the loop at `level` around
+/// these leaves does nothing with the variable but reduce into one cell of it.
+pub fn accumulator(
+    dependences: &Dependences,
+    schedule: &Schedule,
+    (span, level): (Range<usize>, usize),
+    variable: VariableId,
+) -> Option<BinaryOp> {
+    let mut terms = Vec::new();
+    for leaf in &schedule.leaves[span] {
+        let references = dependences.region().statements[leaf.statement].action.references();
+        let mentions = references.iter().filter(|each| each.access.variable == variable).count();
+        if mentions == 0 {
+            continue;
+        }
+        let term = dependences.reduction(leaf.statement)?;
+        let lifetime = dependences.lifetime_at(leaf.statement, variable);
+        // Each iteration of a temporary's outer loops has a cell of its own.
+        let instance = leaf.counters[..lifetime.map_or(0, |lifetime| lifetime.depth)].iter();
+        let subscripts = term.target.cell()?.into_iter().map(|position| leaf.place(&position));
+        let cell: Vec<Affine> = instance.cloned().chain(subscripts).collect();
+        let in_operand = term.operand.parts().into_iter().filter_map(|part| part.as_load());
+        // OpenMP may start a minimum from the largest finite number, and so lose an infinity.
+        let is_plain = term.target.variable == variable
+            && !in_operand.map(|access| access.variable).contains(&variable)
+            && (term.is_exact() || !term.operator.compares())
+            && cell.iter().all(|position| position.depth() <= level)
+            && leaf.loops[..level].iter().all(|outer| outer.width() == 1)
+            && leaf.copies.iter().all(|copy| copy.variable != variable);
+        terms.push(is_plain.then_some((term.operator, lifetime, cell))?);
+    }
+    terms.into_iter().all_equal_value().ok().map(|(operator, ..)| operator)
+}

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: there is no loop or size "size" here
+specialize("sweep", "size", 4);

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: wavefront would change the result
+wavefront("sweep", "i", "j");

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: threads of i could run them at once
+parallelize("column", "i");
