@@ -28,7 +28,7 @@ void kernel(int n, uint8_t *bytes, int16_t *words, real *reals, long double *wid
     if (words[i] % 3) reals[i] = blend(-words[i], reals, i) * 0.1f;
     else reals[i] = sqrtf(fabsf(reals[i])) + (unsigned)(i - 5) / sizeof(real);
     wide[i] = fmax(reals[i], -INFINITY) / 3.0L + (seed >> (i & 7)) + isnan(reals[i]);
-    words[n + i] = (i < 3u) + abs(twice) % 0x1F + !bytes[i];
+    words[n + i] = (i < 3u) + abs(twice) % 0x1F + !bytes[i] + (char)bytes[i];
   }
   for (int i = 0; i < n; i++) {
     double pair[3] = {reals[i], 2};

@@ -1,4 +1,5 @@
 // expect: accept
 // enters: 11
 
+// rebuild: -funsigned-char
 vectorize(1, "i");

@@ -1,10 +1,10 @@
-//! The functions of the C library that only compute a value.
+//! The functions of the C library that only compute a value, and that gcc and clang both build in.
 
 use crate::ir::Type;
 
-const ONE_REAL: &str = "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 \
-    expm1 fabs floor j0 j1 log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh \
-    tgamma trunc y0 y1";
+const ONE_REAL: &str = "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 \
+    expm1 fabs floor log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh \
+    tgamma trunc";
 const TWO_REALS: &str = "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder";
 /// What `<math.h>` expands its classification macros to.
 const ANY_REAL: &str = "isfinite isinf isinf_sign isnan isnormal signbit";

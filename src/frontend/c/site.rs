@@ -161,6 +161,10 @@ pub fn dependencies(
     let sizes: HashSet<_> = sizes.map(|node| unit.lexemes(&node.tokens).start).collect();
     let called = simple.called.iter().filter_map(|name| program.function(name));
     let (mut macros, mut tests) = (BTreeSet::new(), BTreeSet::new());
+    if let Some(ty) = simple.body.nodes().find_map(|node| node.ty.plain_char()) {
+        let not = if ty.is_signed() { "!" } else { "" };
+        macros.insert(MacroUse::Conditional(format!("{not}defined(__CHAR_UNSIGNED__)")));
+    }
     let called = called.map(|function| (&function.tokens, unit.lexemes(&function.tokens)));
     for (tokens, lexemes) in called.chain([(&context.tokens, region.clone())]) {
         // Macros are tested at the region, which has not seen the definitions that follow it.

@@ -66,6 +66,11 @@ impl CType {
         self.arithmetic().filter(|ty| !ty.is_float())
     }
 
+    /// The representation of plain `char`, whose sign a build may choose.
+    pub fn plain_char(&self) -> Option<Type> {
+        self.arithmetic().filter(|_| matches!(self, Self::Arithmetic(_, "char")))
+    }
+
     /// What a subscript gives.
     pub fn element(&self) -> Option<&Self> {
         match self {
