@@ -13,6 +13,7 @@ pub mod machine;
 pub mod measure;
 pub mod model;
 pub mod recipe;
+pub mod report;
 pub mod search;
 pub mod toolchain;
 pub mod transform;

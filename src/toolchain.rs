@@ -82,6 +82,12 @@ impl Toolchain {
         command
     }
 
+    /// The same command, as text.
+    pub fn words(&self) -> Vec<String> {
+        let words = [&self.compiler].into_iter().chain(&self.leading).chain(&self.flags);
+        words.map(|word| word.to_string_lossy().into_owned()).collect()
+    }
+
     /// Runs the compiler with the user's flags and then whatever `arguments` adds.
     pub fn run(
         &self,

@@ -1,14 +1,23 @@
 //! `tilewright machine`
 
+use std::ffi::OsString;
+
 use clap::Args;
 
 use super::diagnostic::Diagnostic;
-use super::options::Output;
+use super::options::{self, Output};
 use crate::machine::Machine;
+use crate::measure;
 
 /// Describe this machine, as a file for --machine
 #[derive(Args)]
 pub struct Describe {
+    /// Also measure one core's peak arithmetic rate, and its bandwidth from each level
+    #[arg(long)]
+    measure: bool,
+    /// The C compiler that builds the probe [default: $CC, or cc]
+    #[arg(long, value_name = "COMPILER", requires = "measure")]
+    cc: Option<OsString>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -18,7 +27,13 @@ pub struct Describe {
 
 impl Describe {
     pub fn run(self) -> Result<(), Diagnostic> {
-        let machine = Machine::detect();
+        let mut machine = Machine::detect();
+        if self.measure {
+            let toolchain = options::toolchain(self.cc, &[])?;
+            let aimed = machine.clone().targeting(&toolchain.predefined_macros()?);
+            let failed = |cause| Diagnostic::error(format!("cannot measure the peaks: {cause}"));
+            machine.peaks = Some(measure::peaks(&toolchain, &aimed).map_err(failed)?);
+        }
         if self.json {
             return self.output.write(serde_json::to_string_pretty(&machine)? + "\n");
         }

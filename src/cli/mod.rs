@@ -4,9 +4,13 @@ mod apply;
 mod diagnostic;
 mod files;
 mod machine;
+mod measuring;
 mod optimize;
 mod options;
+mod plot;
+mod profile;
 mod project;
+mod report;
 mod show;
 mod target;
 mod tune;
@@ -26,6 +30,8 @@ enum Command {
     Variants(variants::Variants),
     Optimize(optimize::Optimize),
     Tune(tune::Tune),
+    Profile(profile::Compare),
+    Report(report::Report),
     Machine(machine::Describe),
     Worker(worker::Worker),
 }
@@ -39,6 +45,8 @@ pub fn main() -> ExitCode {
         Command::Variants(command) => command.run(),
         Command::Optimize(command) => command.run(),
         Command::Tune(command) => command.run(),
+        Command::Profile(command) => command.run(),
+        Command::Report(command) => command.run(),
         Command::Machine(command) => command.run(),
         Command::Worker(command) => command.run(),
     };

@@ -42,7 +42,7 @@ pub struct Input {
 impl Input {
     /// Reads the source and describes the machine.
     pub fn open(&self) -> Result<Project, Diagnostic> {
-        let toolchain = self.toolchain()?;
+        let toolchain = toolchain(self.cc.clone(), &self.flags)?;
         let source = frontend::read(&self.source, &toolchain, self.function.as_deref())?;
         let machine = match &self.machine {
             Some(path) => Machine::read(path)?,
@@ -56,13 +56,37 @@ impl Input {
         Ok(Project { source, toolchain, machine, drafts })
     }
 
-    fn toolchain(&self) -> Result<Toolchain, Diagnostic> {
-        let mut command =
-            self.cc.clone().map_or_else(|| words_of("CC"), |cc| Ok(vec![cc]))?.into_iter();
-        let compiler = command.next().unwrap_or_else(|| Toolchain::default().compiler);
-        let arguments = words_of("CFLAGS")?.into_iter().chain(self.flags.iter().cloned());
-        Ok(Toolchain { leading: command.collect(), ..Toolchain::new(compiler, arguments) })
+    /// A command for this input, with further arguments, as a shell takes it.
+    pub fn command(&self, name: &str, further: Vec<OsString>) -> String {
+        let valued = [
+            ("--function", self.function.clone().map(OsString::from)),
+            ("--cc", self.cc.clone()),
+            ("--machine", self.machine.clone().map(OsString::from)),
+        ];
+        let mut words = vec![name.into(), self.source.clone().into()];
+        words.extend(further);
+        words.extend(
+            valued.into_iter().filter_map(|(it, value)| Some([it.into(), value?])).flatten(),
+        );
+        words.extend(self.reassociate.then(|| "--reassociate".into()));
+        words.extend((!self.flags.is_empty()).then(|| "--".into()));
+        shell_line(words.into_iter().chain(self.flags.iter().cloned()))
     }
+}
+
+/// `tilewright` with these arguments, quoted for a shell.
+pub fn shell_line(arguments: impl IntoIterator<Item = OsString>) -> String {
+    let words: Vec<_> = arguments.into_iter().map(|it| it.to_string_lossy().into_owned()).collect();
+    let words = ["tilewright"].into_iter().chain(words.iter().map(String::as_str));
+    shlex::try_join(words).expect("no argument of a process holds a NUL")
+}
+
+/// The compiler that `--cc` or `$CC` names, with `$CFLAGS` and then these flags.
+pub fn toolchain(cc: Option<OsString>, flags: &[OsString]) -> Result<Toolchain, Diagnostic> {
+    let mut command = cc.map_or_else(|| words_of("CC"), |cc| Ok(vec![cc]))?.into_iter();
+    let compiler = command.next().unwrap_or_else(|| Toolchain::default().compiler);
+    let arguments = words_of("CFLAGS")?.into_iter().chain(flags.iter().cloned());
+    Ok(Toolchain { leading: command.collect(), ..Toolchain::new(compiler, arguments) })
 }
 
 /// An environment variable, split as a shell would.

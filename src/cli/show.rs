@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::diagnostic::Diagnostic;
 use super::options::{Input, Output};
+use super::plot::Plot;
 use crate::analysis::{self, Dependence, Kind, Reuse, Strength};
 use crate::codegen;
 use crate::ir::{Condition, Leaf, Names, Region};
@@ -20,6 +21,8 @@ pub struct Show {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    plot: Plot,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
     input: Input,
@@ -29,6 +32,9 @@ impl Show {
     pub fn run(self) -> Result<(), Diagnostic> {
         let project = self.input.open()?;
         project.warn_of_refusals()?;
+        if self.plot.plot {
+            return self.output.write(self.plot.page(&project)?);
+        }
         let text = &project.source.text;
         let line_ends = text.iter().positions(|&byte| byte == b'\n').collect_vec();
         let line_of = |offset| line_ends.partition_point(|&end| end < offset) + 1;

@@ -69,7 +69,8 @@ fn is_called(parameter: &Parameter, name: &str) -> bool {
     parameter.name == name || parameter.spelling == name
 }
 
-fn size(text: &str) -> Result<(String, i64), String> {
+/// Reads `name=integer`.
+pub fn size(text: &str) -> Result<(String, i64), String> {
     let (name, value) = assignment(text)?;
     let limit = Parameter::LIMIT;
     let value = value.parse().ok().filter(|value| (-limit..=limit).contains(value));

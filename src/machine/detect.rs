@@ -41,6 +41,7 @@ impl Machine {
         Self {
             name: name.unwrap_or(std::env::consts::ARCH).to_owned(),
             source,
+            peaks: None,
             cores,
             memory_bytes: system.as_ref().map_or(0, System::total_memory),
             vector_bytes,

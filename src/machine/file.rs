@@ -24,6 +24,10 @@ enum Cause {
     Malformed(#[from] toml::de::Error),
     #[error("it must start with `format = {FORMAT}`; `tilewright machine` prints an example")]
     Format,
+    #[error(
+        "`peaks` must have positive rates: `gflops`, and a bandwidth for each cache and for memory"
+    )]
+    Peaks,
     #[error("`{key}` is {value}, but must be {rule}")]
     Impossible { key: String, value: usize, rule: String },
 }
@@ -56,6 +60,13 @@ impl Machine {
         for (at, tlb) in self.tlbs.iter().enumerate() {
             within(&format!("tlbs[{at}].entries"), tlb.entries, 1, 1 << 20)?;
             power_of_two(&format!("tlbs[{at}].page_bytes"), tlb.page_bytes, 1024, 1 << 30)?;
+        }
+        if let Some(peaks) = &self.peaks {
+            let (rates, levels) = (&peaks.gigabytes_per_second, self.caches.len() + 1);
+            let positive = |rate: &f64| rate.is_finite() && *rate > 0.0;
+            if rates.len() != levels || !rates.iter().chain([&peaks.gflops]).all(positive) {
+                return Err(Cause::Peaks);
+            }
         }
         Ok(())
     }

@@ -36,6 +36,19 @@ pub struct Machine {
     /// Data TLBs, nearest first.
     #[serde(default)]
     pub tlbs: Vec<Tlb>,
+    /// What one core can do, if that has been measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peaks: Option<Peaks>,
+}
+
+/// The highest rates that one core was seen to reach.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Peaks {
+    /// Multiplications and additions of doubles.
+    pub gflops: f64,
+    /// Reads from each cache, nearest first, and then from main memory.
+    pub gigabytes_per_second: Vec<f64>,
 }
 
 /// One level of data cache.

@@ -1,32 +1,17 @@
-//! perf-event counts of the calling thread and those that it starts later, in user mode.
+//! perf-event counts of the calling thread and those that it starts later.
 
 use std::collections::BTreeMap;
 
-use perf_event::events::{Cache, CacheOp, CacheResult, Event, Hardware, Software, WhichCache};
-use perf_event::{Builder, Counter};
+use perf_event::Counter;
+
+use super::Event;
 
 /// The counters that this machine and its `perf_event_paranoid` let us open.
-pub(super) struct Counters(Vec<(&'static str, Counter)>);
+pub(super) struct Counters(Vec<(String, Counter)>);
 
 impl Counters {
-    pub fn open() -> Self {
-        let load_misses = |which| {
-            Event::from(Cache { which, operation: CacheOp::READ, result: CacheResult::MISS })
-        };
-        let events = [
-            ("cycles", Hardware::CPU_CYCLES.into()),
-            ("instructions", Hardware::INSTRUCTIONS.into()),
-            ("L1-dcache-load-misses", load_misses(WhichCache::L1D)),
-            ("cache-misses", Hardware::CACHE_MISSES.into()),
-            ("dTLB-load-misses", load_misses(WhichCache::DTLB)),
-            ("page-faults", Software::PAGE_FAULTS.into()),
-        ];
-        let opened = events.into_iter().filter_map(|(name, event)| {
-            let mut builder = Builder::new().kind(event);
-            builder.inherit(true);
-            Some((name, builder.build().ok()?))
-        });
-        Self(opened.collect())
+    pub fn open(events: &[Event]) -> Self {
+        Self(events.iter().filter_map(|it| Some((it.name.clone(), it.open().ok()?))).collect())
     }
 
     /// Counts what `work` does, under perf's names. A counter that had to share its hardware, and
@@ -40,7 +25,7 @@ impl Counters {
             let (before, after) = (before.ok()?, counter.read_count_and_time().ok()?);
             let running = after.time_running - before.time_running;
             let whole = running > 0 && running == after.time_enabled - before.time_enabled;
-            whole.then(|| ((*name).to_owned(), after.count - before.count))
+            whole.then(|| (name.clone(), after.count - before.count))
         });
         (result, counts.collect())
     }

@@ -25,6 +25,11 @@ pub fn complete_sizes(region: &Region, given: &Point) -> Result<Point, Error> {
     settle(region, given.clone(), shown.chain(loop_bounds(region).map(|at| (at, usual))))
 }
 
+/// The same, with every loop bound as near as it may be to `side`, whatever the source shows.
+pub fn sizes_near(region: &Region, given: &Point, side: i64) -> Result<Point, Error> {
+    settle(region, given.clone(), loop_bounds(region).map(|at| (at, side)))
+}
+
 /// Sizes at which loops are empty, tiles are partial and vectors have remainders.
 pub(super) fn awkward_sizes(region: &Region) -> Vec<Point> {
     let bounds = loop_bounds(region).collect_vec();

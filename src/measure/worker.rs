@@ -21,7 +21,7 @@ use super::counters::Counters;
 use super::image::Image;
 use super::inputs::Layout;
 use super::plan::Plan;
-use super::{Failure, Outcome, Timing};
+use super::{Event, Failure, Outcome, Timing};
 
 /// A first run that is shorter than this is only a warm-up.
 const WARM_UP_SECONDS: f64 = 0.15;
@@ -38,6 +38,7 @@ pub(super) struct Job {
     pub pin: bool,
     /// How much other memory to walk through before each run.
     pub flush_bytes: usize,
+    pub events: Vec<Event>,
     pub plan: Plan,
     /// The process that wants the reply.
     pub parent: u32,
@@ -68,7 +69,7 @@ pub fn serve(job: &Path) -> io::Result<()> {
         // Where a sandbox forbids it, timings are merely noisier.
         let _ = sched_setaffinity(None, &here);
     }
-    let counters = Counters::open();
+    let counters = Counters::open(&job.events);
     let outcome = match load(&job.library) {
         Err(error) => Err(Failure::Build(error.to_string())),
         Ok(wrapper) => {

@@ -1,6 +1,7 @@
 //! Compiles code with the user's compiler, and hands it to workers.
 
 use std::cell::OnceCell;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -12,12 +13,12 @@ use tempfile::TempDir;
 use super::plan::Plan;
 use super::process::Process;
 use super::worker::{Job, Report};
-use super::{Code, Error, Failure, Inputs, Outcome, Stop};
+use super::{Code, Error, Event, Failure, Inputs, Outcome, Stop};
 use crate::ir::Region;
 use crate::machine::Machine;
 use crate::toolchain::Toolchain;
 
-const SOURCE: &str = "variant.c";
+pub(super) const SOURCE: &str = "variant.c";
 const LIBRARY: &str = "variant.so";
 
 /// What is asked of every run.
@@ -38,6 +39,10 @@ pub struct Workshop {
     pub stop: Stop,
     /// How long one compile may take.
     pub compile_limit: Duration,
+    /// What to count in each run.
+    pub events: Vec<Event>,
+    /// A command that workers run under.
+    pub(super) launcher: Vec<OsString>,
     toolchain: Toolchain,
     conditions: Conditions,
     worker: PathBuf,
@@ -81,6 +86,8 @@ impl Workshop {
         Ok(Self {
             stop: Stop::default(),
             compile_limit: Duration::from_secs(60),
+            events: Event::usual(),
+            launcher: Vec::new(),
             toolchain,
             conditions,
             worker,
@@ -167,12 +174,15 @@ impl Workshop {
             layout: inputs.layout.clone(),
             pin: !built.code.is_threaded(),
             flush_bytes: if self.conditions.cold { 2 * cached_bytes } else { 0 },
+            events: self.events.clone(),
             plan,
             parent: std::process::id(),
             reply,
         };
         fs::write(&order, serde_json::to_vec(&job).map_err(io::Error::from)?)?;
-        let mut command = Command::new(&self.worker);
+        let words = [&self.launcher[..], &[self.worker.clone().into()]].concat();
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
         command.arg("worker").arg(order);
         command.envs(self.conditions.threads.map(|count| ("OMP_NUM_THREADS", count.to_string())));
         let mut worker = Process::start(&mut command, &log)?;

@@ -143,7 +143,12 @@ pub fn digest(value: impl Hash) -> u64 {
 impl Trial {
     /// Its time, if it has one and its results are right.
     pub fn seconds(&self) -> Option<f64> {
-        self.outcome.as_ref().ok().map(|measurement| measurement.timing.seconds())
+        self.timing().map(Timing::seconds)
+    }
+
+    /// Its samples and counts, if its results are right.
+    pub fn timing(&self) -> Option<&Timing> {
+        self.outcome.as_ref().ok().map(|measurement| &measurement.timing)
     }
 }
 
@@ -206,7 +211,7 @@ impl History {
 }
 
 /// An outcome in a word or two.
-pub(super) fn status(outcome: &Outcome<Measurement>) -> &'static str {
+pub fn status(outcome: &Outcome<Measurement>) -> &'static str {
     match outcome {
         Ok(_) => "timed",
         Err(Failure::Build(_)) => "not built",

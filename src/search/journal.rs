@@ -60,6 +60,15 @@ impl Journal {
         Ok(journal)
     }
 
+    /// What the text of a journal says, as far as it is sound.
+    pub fn read(text: &[u8]) -> serde_json::Result<(Setting, History)> {
+        let mut lines = text.split(|&byte| byte == b'\n');
+        let header: Header = serde_json::from_slice(lines.next().unwrap_or_default())?;
+        let mut history = History::default();
+        lines.map_while(|line| serde_json::from_slice(line).ok()).for_each(|it| history.add(it));
+        Ok((header.setting, history))
+    }
+
     /// What the entries add up to.
     pub fn history(&self) -> &History {
         &self.history

@@ -25,12 +25,12 @@ pub use census::{Census, census};
 pub use driver::{Limits, Search};
 pub use executor::Executor;
 pub use folder::Folder;
-pub use history::{Ending, Entry, History, Setting, Skip, Trial, Verdict, digest};
+pub use history::{Ending, Entry, History, Setting, Skip, Trial, Verdict, digest, status};
 pub use journal::Journal;
-pub use moves::Moves;
-pub use space::{Candidate, Drafts, Recipes, Space, Visit};
+pub use moves::{Moves, STOP};
+pub use space::{Candidate, Drafts, Recipes, Space, VARIANT, Visit};
 pub use strategy::{Kind, Lesson, Strategy};
-pub use table::trials_csv;
+pub use table::{as_text, trials_csv};
 
 use crate::measure;
 

@@ -9,7 +9,7 @@ use crate::recipe::{Answer, Chooser, Question, Value};
 use crate::transform::{CopyOptions, Draft, Factor, LoopRef, Primitive, Statements, Step};
 
 /// The answer that ends a sequence. It is the first option of every question for a move.
-pub(super) const STOP: &str = "stop";
+pub const STOP: &str = "stop";
 
 const MOVES_PER_BODY: usize = 7;
 /// Only this many of a statement's loops, the innermost, are moved.

@@ -9,7 +9,7 @@ use crate::recipe::{self, Answer, Chooser, Problem, Question, Recipe, Setup, Val
 use crate::transform::Draft;
 
 /// The first question in a space of several recipes: which of them.
-pub(super) const VARIANT: &str = "(variant)";
+pub const VARIANT: &str = "(variant)";
 
 /// One walk through a space.
 pub struct Visit<T> {

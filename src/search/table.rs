@@ -6,7 +6,6 @@ use itertools::Itertools;
 
 use super::history::status;
 use super::{History, Trial};
-use crate::measure::Timing;
 
 /// One row for each region's original, numbered 0, and one for each trial. Each parameter and
 /// counter has a column, which is empty where it does not apply.
@@ -14,7 +13,8 @@ pub fn trials_csv(regions: &[(String, &History)]) -> Result<Vec<u8>, csv::Error>
     let trials = || regions.iter().flat_map(|(_, history)| &history.trials);
     let answers = trials().flat_map(|trial| &trial.answers);
     let parameters = answers.map(|answer| &answer.question.name).unique().collect_vec();
-    let timings = trials().filter_map(timing).chain(regions.iter().map(|(_, it)| &it.baseline));
+    let timings =
+        trials().filter_map(Trial::timing).chain(regions.iter().map(|(_, it)| &it.baseline));
     let counters = timings.flat_map(|timing| timing.counts.keys()).unique().collect_vec();
 
     let mut table = csv::Writer::from_writer(Vec::new());
@@ -23,7 +23,7 @@ pub fn trials_csv(regions: &[(String, &History)]) -> Result<Vec<u8>, csv::Error>
     table.write_record(fixed.into_iter().chain(named).chain(["cause", "recipe"]).map(as_text))?;
     for (region, history) in regions {
         for trial in iter::once(None).chain(history.trials.iter().map(Some)) {
-            let timing = trial.map_or(Some(&history.baseline), timing);
+            let timing = trial.map_or(Some(&history.baseline), Trial::timing);
             let mut row = vec![
                 Some(as_text(region)),
                 Some(trial.map_or(0, |trial| trial.number).to_string()),
@@ -47,12 +47,8 @@ pub fn trials_csv(regions: &[(String, &History)]) -> Result<Vec<u8>, csv::Error>
     table.into_inner().map_err(|error| error.into_error().into())
 }
 
-fn timing(trial: &Trial) -> Option<&Timing> {
-    trial.outcome.as_ref().ok().map(|measurement| &measurement.timing)
-}
-
 /// The user's text, kept from being a formula in a spreadsheet.
-fn as_text(text: &str) -> String {
+pub fn as_text(text: &str) -> String {
     let formula =
         text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<i64>().is_err();
     if formula { format!("'{text}") } else { text.to_owned() }

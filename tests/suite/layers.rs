@@ -8,6 +8,7 @@ use crate::support::*;
 /// A module may use only those in later rows.
 const ROWS: &[&[&str]] = &[
     &["cli"],
+    &["report"],
     &["search"],
     &["recipe", "model"],
     &["transform", "codegen"],

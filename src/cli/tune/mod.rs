@@ -1,22 +1,23 @@
 //! `tilewright tune`
 
+mod findings;
 mod progress;
 mod region;
 mod results;
 mod spaces;
 mod summary;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::diagnostic::Diagnostic;
-use super::files;
 use super::options::{Input, Parameters};
 use super::project::Project;
 use super::target::Target;
+use super::{files, report};
 use crate::measure::Stop;
 use crate::search::{self, Folder, Kind};
 use region::Tuner;
@@ -81,9 +82,8 @@ impl Tune {
         if self.dry_run {
             return self.count_points(&project, &spaces);
         }
-        let name = project.source.path.file_stem().unwrap_or_default();
-        let folder = self.report.clone().unwrap_or_else(|| Path::new("reports").join(name));
-        let folder = Folder::lock(&folder)?;
+        let path = report::folder_for(self.report.as_deref(), &project.source.path);
+        let folder = Folder::lock(&path)?;
         let results = Results::new(&self, &project, &folder)?;
         let stop = Stop::default();
         for signal in [SIGINT, SIGTERM] {
@@ -93,6 +93,8 @@ impl Tune {
         let (tuned, failure) = tuner.tune_each();
         if !tuned.is_empty() {
             results.write(&tuned)?;
+            let searches = findings::searches(&self, &project, &tuned, &results.recipe);
+            report::save_searches(&path, searches)?;
             files::print(match self.json {
                 true => summary::as_json(&tuned, &results)?,
                 false => summary::as_text(&tuned, &results),

@@ -10,7 +10,7 @@ use super::progress::Progress;
 use super::spaces::{Space, Spaces};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::project::Project;
-use crate::codegen::{self, Kernel};
+use crate::codegen::Kernel;
 use crate::ir::{Point, Region};
 use crate::measure::{self, Bench, Code, Conditions, Inputs, Program, Stop, Workshop};
 use crate::model::Goal;
@@ -118,7 +118,8 @@ impl<'a> Tuner<'a> {
         let region = case.region;
         let progress = Progress::new(&case.name(), budget);
         let workshop = self.workshop(budget)?;
-        let inputs = self.inputs(&case, &workshop).map_err(|cause| self.explain(region, cause))?;
+        let inputs = self.project.inputs(region, &case.sizes, self.program(), &workshop);
+        let inputs = inputs.map_err(|cause| self.explain(region, cause))?;
         case.sizes = inputs.point();
         let goal = Goal { sizes: case.sizes.clone(), threads: self.options.target.threads };
         let space = self.spaces.of(case.position, &goal)?;
@@ -166,23 +167,7 @@ impl<'a> Tuner<'a> {
         let Tune { build, run, target, .. } = self.options;
         let project =
             build.clone().zip(run.clone()).map(|(build, run)| Program::Project { build, run });
-        let whole = self.project.source.defines_main || !self.project.toolchain.sources.is_empty();
-        project.or((whole && target.sizes.is_empty()).then_some(Program::Compiled))
-    }
-
-    fn inputs(&self, case: &Case, workshop: &Workshop) -> Result<Inputs, measure::Error> {
-        let (region, source) = (case.region, &self.project.source);
-        let Some(program) = self.program() else {
-            let sizes = measure::complete_sizes(region, &case.sizes)?;
-            return Inputs::seeded(region, &sizes, workshop);
-        };
-        let splice = |Code { entry, definitions }| {
-            // The hook changes nothing, so it need not be told what to leave alone.
-            let mut region = Region::clone(region);
-            region.site.exposed.clear();
-            codegen::splice(&source.text, &[(&region, Kernel { entry, definitions })])
-        };
-        Inputs::captured(region, &program, &source.path, splice, workshop)
+        project.or(self.project.program(target))
     }
 
     fn setting(
@@ -196,8 +181,6 @@ impl<'a> Tuner<'a> {
         let others = toolchain.sources.iter().map(|path| fs::read(path).ok()).collect_vec();
         let tool = fs::metadata(env::current_exe()?)?;
         let program = (&source.text, &region.site.reference, others, self.program());
-        let command = toolchain.command();
-        let words = [command.get_program()].into_iter().chain(command.get_args());
         Ok(Setting {
             source: source.path.file_name().unwrap_or_default().display().to_string(),
             region: region.name.clone(),
@@ -206,7 +189,7 @@ impl<'a> Tuner<'a> {
             sizes: inputs.sizes(region),
             captured: inputs.captured,
             compiler: toolchain.version()?,
-            command: words.map(|word| word.to_string_lossy().into_owned()).collect(),
+            command: toolchain.words(),
             host: workshop.host().clone(),
             target: machine.clone(),
             conditions: workshop.conditions(),
@@ -216,14 +199,6 @@ impl<'a> Tuner<'a> {
     }
 
     fn explain(&self, region: &Region, cause: measure::Error) -> Diagnostic {
-        let help = "name the program's other source files and its flags after `--`, give its own \
-                    commands with --build and --run, or pass --size to use seeded inputs";
-        let wants_help =
-            matches!(cause, measure::Error::Capture(_)) && self.options.build.is_none();
-        let text = cause.to_string();
-        let (title, said) = text.split_once('\n').unwrap_or((&text, ""));
-        let placed = self.project.at(region, Diagnostic::error(title));
-        let detailed = if said.is_empty() { placed } else { placed.detail(said) };
-        detailed.help_if_any(wants_help.then_some(help))
+        self.project.explain_failure(region, cause, self.options.build.is_none())
     }
 }

@@ -11,10 +11,11 @@ use super::{Tune, summary};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::files::write_atomically;
 use crate::cli::project::Project;
+use crate::cli::report::{TRIALS, TUNING_PAGE};
 use crate::codegen::{self, Kernel};
 use crate::ir::Region;
 use crate::recipe::{Fixed, Recipe, Setup};
-use crate::search::{self, Folder};
+use crate::search::Folder;
 use crate::transform::Draft;
 
 /// Where the results go.
@@ -28,6 +29,8 @@ pub struct Results<'a> {
     pub recipe: PathBuf,
     /// The table of trials.
     pub trials: PathBuf,
+    /// The page with the plots.
+    pub report: PathBuf,
 }
 
 impl<'a> Results<'a> {
@@ -53,18 +56,18 @@ impl<'a> Results<'a> {
             let cause = if source.is_dir() { "it is a folder" } else { "there is no such folder" };
             return Err(Diagnostic::error(format!("cannot write {}: {cause}", source.display())));
         }
-        Ok(Self { project, source, recipe, trials: folder.file("trials.csv") })
+        let [trials, report] = [TRIALS, TUNING_PAGE].map(|name| folder.file(name));
+        Ok(Self { project, source, recipe, trials, report })
     }
 
+    /// Writes the source and the recipe.
     pub fn write(&self, tuned: &[Tuned]) -> Result<(), Diagnostic> {
         let mut kernels = Vec::new();
         for cases in tuned.chunk_by(|a, b| a.case.position == b.case.position) {
             kernels.extend(self.kernel_of(cases)?.map(|kernel| (cases[0].case.region, kernel)));
         }
         write_atomically(&self.source, codegen::splice(&self.project.source.text, &kernels))?;
-        write_atomically(&self.recipe, tuned.iter().map(|it| self.recipe_of(it)).join("\n"))?;
-        let histories = tuned.iter().map(|it| (it.case.name(), &it.history)).collect_vec();
-        write_atomically(&self.trials, search::trials_csv(&histories)?)
+        write_atomically(&self.recipe, tuned.iter().map(|it| self.recipe_of(it)).join("\n"))
     }
 
     /// One region's winner, or code that picks among its winners at run time.

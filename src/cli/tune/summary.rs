@@ -47,9 +47,13 @@ fn time(timing: &Timing) -> String {
 pub fn as_text(tuned: &[Tuned], results: &Results) -> String {
     let regions =
         tuned.iter().map(|it| format!("{}\n  {}\n", headline(it), details(it).join("\n  ")));
-    let [source, recipe, trials] =
-        [&results.source, &results.recipe, &results.trials].map(|path| path.display());
-    format!("{}source: {source}\nrecipe: {recipe}\ntrials: {trials}\n", regions.format(""))
+    let [source, recipe, trials, report] =
+        [&results.source, &results.recipe, &results.trials, &results.report]
+            .map(|path| path.display());
+    format!(
+        "{}source: {source}\nrecipe: {recipe}\ntrials: {trials}\nreport: {report}\n",
+        regions.format("")
+    )
 }
 
 fn details(Tuned { setting, history, verdict, .. }: &Tuned) -> Vec<String> {
