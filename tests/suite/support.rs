@@ -16,7 +16,7 @@ use tempfile::TempDir;
 const CHECKED: &str = "-march=native -ffp-contract=off -fopenmp -fsanitize=address,undefined -fno-sanitize-recover=all";
 const WARNINGS: &str = "-fsyntax-only -march=native -fopenmp -Wall -Wextra -Wno-unknown-pragmas -Wno-unused-label -Werror";
 /// Ends a program that would never end. Nothing that works comes near it.
-const PATIENCE: Duration = Duration::from_secs(600);
+pub const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Nothing, or what a check found wrong.
 pub type Verdict<T = ()> = Result<T, String>;
