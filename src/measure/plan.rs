@@ -30,6 +30,7 @@ impl Plan {
         let behind = |factor: f64| self.rival.is_some_and(|it| timing.seconds() > factor * it);
         match timing.samples.len() {
             0 => false,
+            1 | 2 if spent < allowance / 20.0 => false,
             1 => spent > 4.0 * allowance || behind(2.0) || spent > allowance && behind(1.1),
             2 => spent > allowance || behind(1.25),
             _ => {
@@ -52,6 +53,8 @@ mod tests {
         };
         assert!(is_met(&[0.010, 0.010, 0.010], 0.04));
         assert!(is_met(&[0.030], 0.06));
+        let quick = Plan { allowance: Some(0.2), rival: Some(1e-4), ..Plan::default() };
+        assert!(!quick.is_met(&Timing { samples: vec![5e-4], ..Timing::default() }, 0.002));
         assert!(!is_met(&[0.009, 0.010, 0.012], 0.04));
         assert!(is_met(&[0.009, 0.010, 0.012], 0.25));
     }

@@ -25,6 +25,9 @@ use super::{Event, Failure, Outcome, Timing};
 
 /// A first run that is shorter than this is only a warm-up.
 const WARM_UP_SECONDS: f64 = 0.15;
+/// After one shorter than this, so is the second: `malloc` maps a kernel's buffers on the first run
+/// and grows the heap for them on the second, and both fault pages in.
+const SECOND_WARM_UP_SECONDS: f64 = 0.03;
 /// Runs are batched until a sample has taken this long.
 const BATCH: Duration = Duration::from_millis(1);
 
@@ -137,6 +140,8 @@ impl Runner<'_> {
         let hopeless = plan.rival.is_some_and(|rival| first > 0.05 + 2.0 * rival);
         if first >= WARM_UP_SECONDS || hopeless || plan.allowance.is_none() {
             timing.samples.push(first);
+        } else if first < SECOND_WARM_UP_SECONDS {
+            self.run(None);
         }
         let (started, overhead) = (Instant::now(), clock_overhead());
         while !plan.is_met(&timing, first + started.elapsed().as_secs_f64()) {
