@@ -43,7 +43,8 @@ impl Project {
     pub fn peaks(&self) -> io::Result<Peaks> {
         let macros = self.toolchain.predefined_macros().map_err(io::Error::other)?;
         let (host, given) = (Machine::detect().targeting(&macros), &self.machine);
-        let same = (&host.name, &host.caches) == (&given.name, &given.caches);
+        let same = (&host.name, &host.caches, host.vector_bytes)
+            == (&given.name, &given.caches, given.vector_bytes);
         let known = given.peaks.clone().filter(|_| same);
         known.map_or_else(|| measure::peaks(&self.toolchain, &host), Ok)
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use itertools::Itertools;
 
 use super::diagnostic::Diagnostic;
@@ -18,7 +18,8 @@ const SIDE: i64 = 10;
 
 // What `show` draws.
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("drawn").args(["recipe", "sizes", "loops", "set"]).multiple(true).requires("plot"))]
+#[command(group = ArgGroup::new("drawn").args(["recipe", "sizes", "loops"]).multiple(true).requires("plot"))]
+#[command(group = ArgGroup::new("fixed").arg("set").requires("recipe"))]
 pub struct Plot {
     /// Write an HTML page that draws the iteration space, with its dependences and tiles
     #[arg(long, conflicts_with = "json")]

@@ -107,6 +107,9 @@ fn read_searches(folder: &Path) -> Result<Vec<Search>, Diagnostic> {
         let Some(name) = name.map(str::to_owned) else { continue };
         let text = fs::read(&path).map_err(unreadable(&path))?;
         let (setting, history) = Journal::read(&text).map_err(unreadable(&path))?;
+        if history.baseline.samples.is_empty() {
+            continue;
+        }
         // A run that was killed leaves none, or those of the run before it.
         let findings = fs::read(folder.join(format!("{name}{FINDINGS}"))).unwrap_or_default();
         let findings = serde_json::from_slice::<Findings>(&findings).ok();

@@ -128,7 +128,8 @@ pub fn misses(contenders: &[Contender]) -> Result<Option<Figure>, Error> {
 pub fn speed_against_size(contenders: &[Contender]) -> Result<Option<Figure>, Error> {
     let names = contenders.iter().take(1).flat_map(|first| first.sizes.keys());
     let varies = |name: &&String| !contenders.iter().map(|it| it.sizes.get(*name)).all_equal();
-    let Some(size) = names.into_iter().find(varies) else { return Ok(None) };
+    // The length of a row varies too, and its name is longer than the size that it follows.
+    let Some(size) = names.filter(varies).min_by_key(|name| name.len()) else { return Ok(None) };
     let computes = contenders.iter().any(|it| it.gflops().is_some());
     let speed = match computes {
         true => Scale::Amount.titled("speed (GFLOP/s)"),

@@ -140,6 +140,17 @@ pub fn digest(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
+impl Ending {
+    /// How far the search went, in words.
+    pub fn extent(self) -> &'static str {
+        match self {
+            Self::Exhausted => "the whole space",
+            Self::Budget => "to the limit",
+            Self::Interrupted => "until interrupted",
+        }
+    }
+}
+
 impl Trial {
     /// Its time, if it has one and its results are right.
     pub fn seconds(&self) -> Option<f64> {

@@ -7,7 +7,7 @@ use super::region::Tuned;
 use super::results::Results;
 use crate::cli::diagnostic::Diagnostic;
 use crate::measure::{Failure, Timing, format_seconds};
-use crate::search::{Census, Ending, Setting, Skip, Trial};
+use crate::search::{Census, Setting, Skip, Trial};
 
 /// What the runs started from.
 pub fn inputs(setting: &Setting) -> String {
@@ -70,11 +70,7 @@ fn details(Tuned { setting, history, verdict, .. }: &Tuned) -> Vec<String> {
             count => format!("checked: {how}, on the tuning inputs and at {count} other sizes"),
         });
     }
-    let extent = match verdict.ending {
-        Ending::Exhausted => "the whole space",
-        Ending::Budget => "to the limit",
-        Ending::Interrupted => "until interrupted",
-    };
+    let extent = verdict.ending.extent();
     let tally = history.tally().into_iter().sorted_by_key(|&(_, count)| usize::MAX - count);
     let tally = tally.map(|(status, count)| format!("{count} {status}")).join(", ");
     lines.push(format!("searched: {extent}, {:.1} s: {tally}", history.elapsed()));

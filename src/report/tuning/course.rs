@@ -26,8 +26,8 @@ pub fn progress(timed: &[Timed]) -> Result<Option<Figure>, Error> {
     }
     stairs.push((last.elapsed, best));
     let mut chart = Chart::new(Scale::Amount.titled("time spent searching (s)"), speedups());
-    chart.add("original", Mark::Line, Ink::Grey, [(0.0, 1.0), (last.elapsed, 1.0)]);
     chart.add("trial", Mark::Dots, Ink::Nth(0), timed.iter().map(|(it, gain)| (it.elapsed, *gain)));
+    chart.add("original", Mark::Line, Ink::Grey, [(0.0, 1.0), (last.elapsed, 1.0)]);
     chart.add("best so far", Mark::Line, Ink::Nth(1), stairs);
     let caption = "A line that still climbs at the right asks for a larger budget. The verdict \
                    comes from the finals, which time the leaders again.";

@@ -137,11 +137,7 @@ impl Search {
                 if self.setting.conditions.reassociate { "within rounding" } else { "bit for bit" };
             format!("{how}, on these inputs and at {} other sizes", verdict.checked_at.len())
         });
-        let extent = match verdict.map(|verdict| verdict.ending) {
-            Some(Ending::Exhausted) => "the whole space",
-            Some(Ending::Budget) => "until the budget ran out",
-            Some(Ending::Interrupted) | None => "until interrupted",
-        };
+        let extent = verdict.map_or(Ending::Interrupted, |verdict| verdict.ending).extent();
         let origin = if self.setting.captured { "from the program" } else { "seeded" };
         let tally = self.history.tally().into_iter().map(|(status, it)| format!("{it} {status}"));
         let mut blocks = vec![facts([
@@ -152,7 +148,7 @@ impl Search {
             ("Checked", checked),
             ("Inputs", Some(origin.to_owned())),
             ("Sizes", Some(performance::spell(&self.setting.sizes))),
-            ("Searched", Some(format!("{extent}, for {:.1} s", self.history.elapsed()))),
+            ("Searched", Some(format!("{extent}, {:.1} s", self.history.elapsed()))),
             ("Points", Some(tally.format(", ").to_string())),
         ])];
         if let Some(winner) = winner {
