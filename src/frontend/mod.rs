@@ -5,6 +5,7 @@
 mod c;
 mod dead_stores;
 mod final_value;
+mod induction;
 mod polynomial;
 mod requirement;
 mod shape;

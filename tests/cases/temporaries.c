@@ -42,8 +42,9 @@ void induction(int n, int m, Matrix A, Matrix B, Matrix C) {
 #pragma scop
   at = 0;
   for (int i = 0; i < n / 2; i++) {
-    at = 2 * i;
-    B[0][at] = A[0][i];
+    B[at][0] = A[0][i];
+    at += 2;
+    C[at - 1][i] = at;
   }
 #pragma endscop
   printf("%d\n", at);

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::{Bindings, Lowering};
-use crate::frontend::dead_stores;
 use crate::frontend::requirement::parameters_in;
+use crate::frontend::{dead_stores, induction};
 use crate::ir::{
     Access, Affine, Condition, Expr, ExprKind, FinalValue, Parameter, Region, Storage, Subscript,
     Term, VariableId, unused_name,
@@ -66,6 +66,10 @@ impl Lowering<'_> {
             let in_counters = statement.action.map(&|value| leaf.place(&renumber(value)));
             statement.action = in_counters.rewrite(&as_parameter);
         }
+        for leaf in &mut region.schedule.leaves {
+            leaf.domain = leaf.domain.map(&renumber);
+        }
+        induction::substitute(&mut region);
         // The reference still stores to these, so it needs to be given them.
         let idle = dead_stores::remove(&mut region)
             .into_iter()
@@ -86,9 +90,6 @@ impl Lowering<'_> {
                 when: end.when.map(&renumber),
                 value: renumber(&end.value),
             };
-        }
-        for leaf in &mut region.schedule.leaves {
-            leaf.domain = leaf.domain.map(&renumber);
         }
         let unsigned = bindings.parameter_types.iter().positions(|ty| !ty.is_signed());
         let natural =

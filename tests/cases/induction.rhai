@@ -1,0 +1,5 @@
+// expect: accept
+// enters: 11
+parallelize("rising", "i");
+reverse("falling", "i");
+vectorize("falling", "i");
