@@ -56,7 +56,8 @@ pub fn print(printer: &mut Printer, vector: &VectorAction, scope: &Scope) {
         vector.action.as_assignment().map(|(_, value)| certain_parts(value)).unwrap_or_default();
     let writer = Writer { scope, lanes: vector.lanes, mask: mask.as_deref(), certain };
     match (writer.assignment(vector), &mask) {
-        (Some(line), Some(mask)) if vector.may_be_empty => {
+        // A mask that nothing mentions would draw a warning.
+        (Some(line), Some(mask)) if vector.may_be_empty || !line.contains(mask) => {
             printer.block(format!("if ({mask})"), |printer| printer.line(line))
         }
         (Some(line), _) => printer.line(line),
