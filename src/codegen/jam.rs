@@ -80,16 +80,21 @@ impl Jammer<'_, '_> {
     }
 
     fn declare(&mut self, register: VariableId, place: &Place) -> Vec<Code> {
-        let home = Home::Register { lanes: place.groups.lanes().map_or(1, |lanes| lanes.count) };
-        let copies = place.groups.copies();
+        let (mut groups, mut pending) = (place.groups.clone(), place.pending.clone());
+        if let Home::Partial { lanes, jam } = self.program[register].home {
+            groups.each.push(Group { level: groups.unrolled.len(), step: 1, copies: jam, lanes });
+            pending = Condition::TRUE;
+        }
+        let home = Home::Register { lanes: groups.lanes().map_or(1, |lanes| lanes.count) };
+        let copies = groups.copies();
         let each = copies
             .iter()
             .map(|copy| self.program.repeat_symbol(register, copy, home.clone()))
             .collect_vec();
         let repeated = Repeated {
             each: copies.into_iter().zip(each.iter().copied()).collect(),
-            groups: place.groups.each.len(),
-            pending: place.pending.clone(),
+            groups: groups.each.len(),
+            pending,
         };
         self.registers.insert(register, repeated);
         each.into_iter().map(Code::Declare).collect()

@@ -9,6 +9,7 @@ mod entry;
 mod jam;
 mod lanes;
 mod outline;
+mod partials;
 mod phases;
 mod prefetch;
 mod program;
@@ -71,6 +72,7 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     let privatised = temporaries::privatise(&mut program, dependences, &overwritten)?;
     copies::make(&mut program, schedule, &privatised)?;
     totals::share(&mut program, dependences, schedule)?;
+    partials::spread(&mut program, dependences)?;
     prefetch::insert(&mut program);
     registers::promote(&mut program)?;
     let loops = scan::scan(&program)?;

@@ -37,6 +37,8 @@ pub enum Home {
     User,
     /// A local scalar, or with several lanes a local vector.
     Register { lanes: usize },
+    /// Registers for the lanes of the loop that follows the declaration, one for each of its vectors.
+    Partial { lanes: usize, jam: usize },
     /// An array on the heap.
     Buffer { extents: Vec<Bound>, per_thread: bool },
 }
@@ -54,6 +56,8 @@ pub struct Program<'a> {
     pub region: &'a Region,
     pub schedule: Schedule,
     pub tasks: Vec<Task>,
+    /// How many of the tasks, from the first, are the region's statements.
+    pub originals: usize,
     /// The region's variables, then the generated ones.
     pub symbols: Vec<Symbol>,
     /// Of the values that a nest may mention.
@@ -94,6 +98,7 @@ impl<'a> Program<'a> {
         let names =
             region.parameters.iter().map(|each| &each.name).chain(variables).cloned().collect();
         Self {
+            originals: schedule.leaves.len(),
             names,
             repeated: HashMap::new(),
             symbols: symbols.collect(),

@@ -17,7 +17,8 @@ pub fn wrap_around(program: &mut Program, reordered: &BTreeSet<VariableId>) {
     }
 }
 
-fn wrapped(action: &Action) -> Option<Action> {
+/// A signed sum or product in unsigned arithmetic.
+pub fn wrapped(action: &Action) -> Option<Action> {
     let (target, value) = action.as_assignment().filter(|(_, value)| value.ty.is_signed())?;
     let ExprKind::Binary(
         operator @ (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply),

@@ -21,7 +21,7 @@ pub fn privatise(
     overwritten: &BTreeSet<VariableId>,
 ) -> Result<BTreeSet<VariableId>> {
     let mut moved = BTreeSet::new();
-    let originals = program.tasks.len();
+
     for (variable, declared) in program.region.each_variable() {
         if declared.outlives && !overwritten.contains(&variable) {
             continue;
@@ -31,7 +31,7 @@ pub fn privatise(
                 lifetime.statements.contains(&program.leaf(*task).statement)
                     && program.references(*task).iter().any(|each| each.access.variable == variable)
             };
-            let tasks = (0..originals).filter(is_user).collect_vec();
+            let tasks = (0..program.originals).filter(is_user).collect_vec();
             if !tasks.is_empty() {
                 Temporary { variable, lifetime, tasks }.store(program, dependences)?;
                 moved.insert(variable);

@@ -74,7 +74,11 @@ impl Roles {
 fn body_cells<'a>(plan: &'a Plan, leaf: &'a Leaf) -> Option<Vec<Cell<'a>>> {
     let body = plan.body(leaf);
     body.iter().try_for_each(|leaf| {
-        plan.region().statements[leaf.statement].action.as_assignment().map(drop)
+        plan.region().statements[leaf.statement]
+            .action
+            .as_assignment()
+            .filter(|(_, value)| value.ty.has_vectors())
+            .map(drop)
     })?;
     Some(
         body.into_iter()
@@ -247,7 +251,10 @@ impl Contraction<'_, '_> {
             members,
             Primitive::UnrollAndJam { target: column.into(), factor: blocks.vectors },
         )?;
-        if !self.target.written_as.subscripts.is_empty() && !self.fits(plan, self.target, 1) {
+        if !self.target.written_as.subscripts.is_empty()
+            && self.trips[roles.column] > blocks.width.value as usize
+            && !self.fits(plan, self.target, 1)
+        {
             let array = plan.region()[self.target.access.variable].name.clone();
             let (target, distance) =
                 if panel_in_l1 { (row, fixed(6)) } else { (column, blocks.width) };

@@ -46,7 +46,16 @@ fn vectorize_one(plan: Plan, inner: Part) -> Plan {
         .step(&plan.numbers(inner), Primitive::Vectorize { target, lanes: None })
         .map(|_| tried);
     let pays = |tried: &Plan| cycles(tried, inner) < cycles(&plan, inner);
-    tried.filter(pays).and_then(|tried| tried.if_legal(inner)).unwrap_or(plan)
+    let Some(single) = tried.filter(pays).and_then(|tried| tried.if_legal(inner)) else {
+        return plan;
+    };
+    // A reduction waits for its own last result, unless it has several vectors of them.
+    let mut several = single.clone();
+    let (name, numbers) = (&plan.leaves(inner)[0].loops[inner.top].name, plan.numbers(inner));
+    let factor = several.knob(&format!("{name}_vectors"), 4, [1, 2, 8]);
+    several.step(&numbers, Primitive::UnrollAndJam { target: name.as_str().into(), factor });
+    let pays = cycles(&several, inner) < 0.6 * cycles(&single, inner);
+    pays.then(|| several.if_legal(inner)).flatten().unwrap_or(single)
 }
 
 /// Each cycle of statements in a loop of its own, so that a recurrence holds up no other statement.
@@ -67,7 +76,7 @@ fn distributed<'a>(before: &Plan<'a>, inner: Part) -> Option<Plan<'a>> {
 
 /// Where the loop reads one cell throughout and writes it on the way, the iterations before, at and
 /// after that write.
-fn split_at_pivot<'a>(before: &Plan<'a>, inner: Part) -> Option<Plan<'a>> {
+pub fn split_at_pivot<'a>(before: &Plan<'a>, inner: Part) -> Option<Plan<'a>> {
     let leaf = before.heaviest(inner);
     let cells = before.cells(leaf);
     let target = cells.iter().find(|cell| cell.writes)?;

@@ -16,8 +16,15 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
     let (context, trips) = (before.context, before.context.trips.of(heavy));
     let l2 = context.machine.cache(1).bytes as f64;
     let sweep = footprint(before, before.span(part), time + 1);
-    let repeats =
-        before.cells(heavy).iter().all(|cell| cell.is_register || !cell.access.uses(time));
+    // A subscript such as `t % 2` picks one of a few planes.
+    let revisits = |position: &Affine| {
+        !position.uses(time)
+            || matches!(heavy.domain.constant_range(position), Ok((Some(low), Some(high))) if high - low < 4)
+    };
+    let repeats = before.cells(heavy).iter().all(|cell| {
+        cell.is_register
+            || cell.access.subscripts.iter().all(|each| each.as_affine().is_some_and(revisits))
+    });
     if !context.style.cache_blocks
         || !repeats
         || heavy.depth() < time + 2

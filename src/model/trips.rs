@@ -31,6 +31,11 @@ impl Trips {
         trips
     }
 
+    /// The loop's step, and a value that its iterations are whole steps from.
+    pub fn step(&self, leaf: &Leaf, level: usize) -> (i64, Affine) {
+        leaf.domain.stride(level).unwrap_or((1, Affine::default()))
+    }
+
     /// Whether the loop runs at most `most` times, however large the sizes are.
     pub fn is_short(&self, leaf: &Leaf, level: usize, most: usize) -> bool {
         count(leaf, |_| 1 << 20)[level] <= most as f64

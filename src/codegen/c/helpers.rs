@@ -99,6 +99,37 @@ impl Helpers {
         })
     }
 
+    /// `(a)`: each lane as a wider integer.
+    pub fn widen(&self, from: Type, to: Type, count: usize) -> String {
+        let (narrow, wide) = (self.vector(from, count), self.vector(to, count));
+        self.define(&format!("{}_of_{}", shape(to, count), shape(from, count)), || {
+            let lanes =
+                (0..count).map(|lane| format!("({})$narrow[{lane}]", to.c_name())).join(", ");
+            format!(
+                "#define @(a) __extension__({{ {narrow} $narrow = (a); ({wide}){{{lanes}}}; }})"
+            )
+        })
+    }
+
+    /// `(test)`: the mask of the lanes in which a test for values of type `ty` is all ones.
+    pub fn bits(&self, ty: Type, count: usize) -> String {
+        let ty = ty.same_size_signed();
+        let vector = self.vector(ty, count);
+        self.define(&format!("bits_{}", shape(ty, count)), || {
+            let lanes = (0..count).map(|lane| format!("($test[{lane}] & 1UL) << {lane}")).join(" | ");
+            let portable = format!("#define @(test) __extension__({{ {vector} $test = (test); {lanes}; }})");
+            let (feature, builtin, element) = match (ty.bytes(), count) {
+                (4, 16) => ("__AVX512DQ__", "cvtd2mask512", "int"),
+                (8, 8) => ("__AVX512DQ__", "cvtq2mask512", "long long"),
+                (4, 8) => ("__AVX__", "movmskps256", "float"),
+                (8, 4) => ("__AVX__", "movmskpd256", "double"),
+                _ => return portable,
+            };
+            let argument = format!("({element} __attribute__((__vector_size__({}))))(test)", ty.bytes() * count);
+            format!("#if defined({feature})\n#define @(test) (unsigned long)__builtin_ia32_{builtin}({argument})\n#else\n{portable}\n#endif")
+        })
+    }
+
     /// `(a)`: the lanes in the opposite order.
     pub fn reverse(&self, ty: Type, count: usize) -> String {
         let vector = self.vector(ty, count);

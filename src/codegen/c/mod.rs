@@ -2,6 +2,7 @@
 
 mod helpers;
 mod loops;
+mod memory;
 mod names;
 mod transpose;
 mod vector;

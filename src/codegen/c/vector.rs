@@ -4,12 +4,13 @@
 use itertools::Itertools;
 
 use super::loops::Printer;
+use super::memory::Cells;
 use super::names::Scope;
 use crate::codegen::code::{Lanes, VectorAction};
 use crate::codegen::program::Home;
 use crate::ir::{
-    Access, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Names, Precedence, Text, Type,
-    UnaryOp,
+    Access, Action, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Names, Precedence, Text,
+    Type, UnaryOp,
 };
 
 pub fn mask_name(number: usize, scope: &Scope) -> String {
@@ -52,33 +53,12 @@ pub fn mask(lanes: Lanes, test: &Condition, scope: &Scope) -> String {
 
 pub fn print(printer: &mut Printer, vector: &VectorAction, scope: &Scope) {
     let mask = vector.mask.map(|number| mask_name(number, scope));
-    let certain =
-        vector.action.as_assignment().map(|(_, value)| certain_parts(value)).unwrap_or_default();
-    let writer = Writer { scope, lanes: vector.lanes, mask: mask.as_deref(), certain };
-    match (writer.assignment(vector), &mask) {
-        // A mask that nothing mentions would draw a warning.
-        (Some(line), Some(mask)) if vector.may_be_empty || !line.contains(mask) => {
-            printer.block(format!("if ({mask})"), |printer| printer.line(line))
-        }
-        (Some(line), _) => printer.line(line),
-        (None, _) => {
-            let lane = scope.helpers.reserved("lane");
-            let mut inner = Scope { lane: Some(lane.clone()), ..scope.clone() };
-            let action = vector
-                .action
-                .map(&|value| vector.lanes.moved(value, &Affine::level(inner.levels.len())));
-            inner.levels.push(lane.clone());
-            printer.line(format!("#pragma GCC unroll {}", vector.lanes.count));
-            printer.block(
-                format!("for (long {lane} = 0; {lane} < {}; {lane}++)", vector.lanes.count),
-                |printer| match mask {
-                    Some(mask) => printer.block(format!("if ({mask} >> {lane} & 1)"), |printer| {
-                        printer.action(&action, &inner)
-                    }),
-                    None => printer.action(&action, &inner),
-                },
-            );
-        }
+    let writer = Writer { scope, lanes: vector.lanes, mask: mask.as_deref(), certain: Vec::new() };
+    let print =
+        |printer: &mut Printer| writer.action(printer, &vector.action, vector.may_overwrite);
+    match mask.as_ref().filter(|_| vector.may_be_empty) {
+        Some(mask) => printer.block(format!("if ({mask})"), print),
+        None => print(printer),
     }
 }
 
@@ -96,13 +76,78 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn assignment(&self, vector: &VectorAction) -> Option<String> {
-        let (target, value) =
-            vector.action.as_assignment().filter(|(_, value)| value.ty.has_vectors())?;
+    fn action(&self, printer: &mut Printer, action: &Action, may_overwrite: bool) {
+        let writer = |first| Writer { certain: certain_parts(first), ..*self };
+        let printed = match action {
+            Action::Assign { target, value } => writer(value)
+                .assignment(target, value, may_overwrite)
+                .map(|line| printer.line(line)),
+            Action::If { test, then, otherwise } if action.keeps_to_its_cells() => {
+                writer(test).branches(printer, test, [then, otherwise])
+            }
+            _ => None,
+        };
+        printed.unwrap_or_else(|| self.lane_by_lane(printer, action));
+    }
+
+    fn lane_by_lane(&self, printer: &mut Printer, action: &Action) {
+        let (lane, count) = (self.scope.helpers.reserved("lane"), self.lanes.count);
+        let mut inner = Scope { lane: Some(lane.clone()), ..self.scope.clone() };
+        let action =
+            action.map(&|value| self.lanes.moved(value, &Affine::level(inner.levels.len())));
+        inner.levels.push(lane.clone());
+        printer.line(format!("#pragma GCC unroll {count}"));
+        printer.block(format!("for (long {lane} = 0; {lane} < {count}; {lane}++)"), |printer| {
+            match self.mask {
+                Some(mask) => printer.block(format!("if ({mask} >> {lane} & 1)"), |printer| {
+                    printer.action(&action, &inner)
+                }),
+                None => printer.action(&action, &inner),
+            }
+        });
+    }
+
+    /// Each branch under the mask of the lanes that take it.
+    fn branches(&self, printer: &mut Printer, test: &Expr, branches: [&[Action]; 2]) -> Option<()> {
+        let (helpers, count) = (self.scope.helpers, self.lanes.count);
+        let like = if count > 8 {
+            Type::I32
+        } else {
+            test.operands().first().map_or(test.ty, |operand| operand.ty)
+        };
+        let taken = format!("{}({})", helpers.bits(like, count), self.truth(test, like)?);
+        let (all, outer) =
+            (format!("{:#x}UL", u64::MAX >> (64 - count)), self.mask.unwrap_or_default());
+        let name = |branch| {
+            if outer.is_empty() { helpers.reserved(branch) } else { format!("{outer}_{branch}") }
+        };
+        let (names, running) = (["then", "else"].map(name), self.mask.unwrap_or(&all));
+        printer.block("", |printer| {
+            printer.line(format!("const unsigned long {} = {running} & {taken};", names[0]));
+            if !branches[1].is_empty() {
+                printer
+                    .line(format!("const unsigned long {} = {running} & ~{};", names[1], names[0]));
+            }
+            for (mask, actions) in names
+                .iter()
+                .zip(branches)
+                .filter(|(mask, actions)| !actions.is_empty() || **mask == names[0])
+            {
+                let inner = Writer { mask: Some(mask), certain: Vec::new(), ..*self };
+                printer.block(format!("if ({mask})"), |printer| {
+                    actions.iter().for_each(|each| inner.action(printer, each, false))
+                });
+            }
+        });
+        Some(())
+    }
+
+    fn assignment(&self, target: &Access, value: &Expr, may_overwrite: bool) -> Option<String> {
+        value.ty.has_vectors().then_some(())?;
         let (helpers, ty, count) = (self.scope.helpers, value.ty, self.lanes.count);
         if self.is_register(target) {
             let (name, value) = (self.scope.access(target), self.vector(value));
-            return Some(match self.mask.filter(|_| !vector.may_overwrite) {
+            return Some(match self.mask.filter(|_| !may_overwrite) {
                 Some(mask) => format!(
                     "{name} = {}({}({mask}), {value}, {name});",
                     helpers.select(ty, count),
@@ -111,28 +156,7 @@ impl Writer<'_> {
                 None => format!("{name} = {value};"),
             });
         }
-        Some(match (self.stride(target)?, self.mask) {
-            (1, Some(mask)) => format!(
-                "{}({}, {mask}, {});",
-                helpers.masked_store(ty, count),
-                self.scope.address(target),
-                self.vector(value)
-            ),
-            (1, None) => format!(
-                "*({} *)&{} = {};",
-                self.ty(ty),
-                self.scope.access(target),
-                self.vector(value)
-            ),
-            (-1, None) => format!(
-                "*({} *)&{} = {}({});",
-                self.ty(ty),
-                self.last_lane(target),
-                helpers.reverse(ty, count),
-                self.vector(value)
-            ),
-            _ => return None,
-        })
+        self.cells(target)?.store(|| self.vector(value))
     }
 
     fn ty(&self, ty: Type) -> String {
@@ -143,19 +167,19 @@ impl Writer<'_> {
         matches!(self.scope.program[access.variable].home, Home::Register { lanes: 2.. })
     }
 
-    /// How many cells lie between the lanes, if they are in one row.
-    fn stride(&self, access: &Access) -> Option<i64> {
-        let is_computed_per_lane = access.computed().any(|position| self.varies(position));
-        access
-            .stride(self.lanes.level)
-            .filter(|_| !is_computed_per_lane)
-            .map(|stride| stride * self.lanes.step)
-    }
-
-    fn last_lane(&self, access: &Access) -> String {
-        self.scope.access(
-            &access.map(&|value| self.lanes.moved(value, &(self.lanes.count as i64 - 1).into())),
-        )
+    /// The lanes' cells, if they are in one row.
+    fn cells<'c>(&'c self, first: &'c Access) -> Option<Cells<'c>> {
+        let is_computed_per_lane = first.computed().any(|position| self.varies(position));
+        let stride =
+            first.stride(self.lanes.level).filter(|_| !is_computed_per_lane)? * self.lanes.step;
+        let is_movable = stride > 0 || first.cell().is_some();
+        is_movable.then_some(Cells {
+            scope: self.scope,
+            first,
+            stride,
+            lanes: self.lanes,
+            mask: self.mask,
+        })
     }
 
     fn varies(&self, expr: &Expr) -> bool {
@@ -216,24 +240,7 @@ impl Writer<'_> {
             ExprKind::Load(access) if self.is_register(access) => {
                 Text::atom(self.scope.access(access))
             }
-            ExprKind::Load(access) => match (self.stride(access)?, self.mask) {
-                (1, Some(mask)) => Text::atom(format!(
-                    "{}({}, {mask})",
-                    helpers.masked_load(ty, count),
-                    self.scope.address(access)
-                )),
-                (1, None) => Text::new(
-                    format!("*(const {} *)&{}", self.ty(ty), self.scope.access(access)),
-                    Precedence::Prefix,
-                ),
-                (-1, None) => Text::atom(format!(
-                    "{}(*(const {} *)&{})",
-                    helpers.reverse(ty, count),
-                    self.ty(ty),
-                    self.last_lane(access)
-                )),
-                _ => return None,
-            },
+            ExprKind::Load(access) => self.cells(access)?.load()?,
             ExprKind::Cast(operand) => self.converted(self.vector(operand), operand.ty, ty),
             ExprKind::Unary(UnaryOp::Not, _) => self.truth(expr, ty)?.prefixed("-"),
             ExprKind::Binary(operator, ..) if operator.compares() || operator.short_circuits() => {
@@ -358,9 +365,19 @@ impl Writer<'_> {
         }
     }
 
+    /// gcc takes most conversions apart lane by lane, unless they come in these steps.
     fn converted(&self, value: Text, from: Type, to: Type) -> Text {
+        let by_way_of =
+            |middle| self.converted(self.converted(value.clone(), from, middle), middle, to);
+        let are_integers = !from.is_float() && !to.is_float();
         if from == to {
             value
+        } else if are_integers && from.bytes() < to.bytes() {
+            Text::atom(format!("{}({value})", self.scope.helpers.widen(from, to, self.lanes.count)))
+        } else if are_integers && from.bytes() > 2 * to.bytes() {
+            by_way_of(if from.bytes() == 8 { Type::U32 } else { Type::U16 })
+        } else if !are_integers && from.bytes().min(to.bytes()) < 4 {
+            by_way_of(Type::I32)
         } else {
             Text::atom(format!("__builtin_convertvector({value}, {})", self.ty(to)))
         }

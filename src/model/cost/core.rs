@@ -50,7 +50,9 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
             .map(|branch| cycles(plan, branch, level + 1))
             .sum()
     };
-    LOOP_START_CYCLES + groups * once + copying(plan, span, level)
+    // A compiler unrolls a very short loop away.
+    let start = if trips > 4.0 { LOOP_START_CYCLES } else { 0.0 };
+    start + groups * once + copying(plan, span, level)
 }
 
 fn copying(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
@@ -100,7 +102,7 @@ fn body(plan: &Plan, span: Range<usize>, repeated: Option<usize>) -> f64 {
             continue;
         }
         add_statement(plan, leaf, repeated, &mut loaded, &mut demand);
-        if let Some(level) = repeated {
+        if let Some(level) = repeated.filter(|_| most > Some(4.0)) {
             demand.latency = demand.latency.max(recurrence(plan, span.clone(), at, level));
         }
     }
@@ -125,11 +127,12 @@ fn add_statement(
     let cells = plan.cells(leaf);
     let vector = leaf.loops.iter().position(|each| each.lanes > 1);
     let lanes = vector.map_or(1.0, |level| leaf.loops[level].lanes as f64);
+    let step = vector.map_or(1, |level| plan.context.trips.step(leaf, level).0);
+    let stride = |cell: &Cell| Some(cell.access.stride(vector?)? * step);
     let is_in_row = |cell: &Cell| {
         vector.is_none_or(|level| {
             cell.access.uses(level)
-                && (cell.is_register
-                    || cell.access.stride(level).is_some_and(|stride| stride.abs() == 1))
+                && (cell.is_register || stride(cell).is_some_and(|stride| stride.abs() == 1))
         })
     };
     let stays = |cell: &Cell| repeated.is_some_and(|level| !cell.access.uses(level));
@@ -140,11 +143,23 @@ fn add_statement(
                 .and_then(|level| cell.access.stride(level))
                 .is_some_and(|stride| stride.abs() == 1)
     };
-    let is_vector = action.as_assignment().is_some()
+    // Masked loads and a shuffle fetch cells that are a few apart.
+    let spacing = |cell: &Cell| {
+        stride(cell)
+            .filter(|stride| {
+                (2..=4).contains(stride) && cell.bytes >= 4 && !(cell.reads && cell.writes)
+            })
+            .map(|stride| stride as f64)
+    };
+    let is_spread = plan.draft.dependences().reduction(leaf.statement).is_some();
+    let takes_vectors = |cell: &Cell| {
+        let is_held =
+            stays(cell) && (is_spread || vector.is_some_and(|level| cell.access.uses(level)));
+        is_in_row(cell) || is_shuffled(cell) || is_held || (spacing(cell).is_some() && step == 1)
+    };
+    let is_vector = action.keeps_to_its_cells()
         && cells.iter().filter(|cell| cell.writes).all(|cell| {
-            is_in_row(cell)
-                || is_shuffled(cell)
-                || (stays(cell) && vector.is_some_and(|level| cell.access.uses(level)))
+            takes_vectors(cell) && plan.region()[cell.access.variable].ty.has_vectors()
         });
     let passes = if is_vector { 1.0 } else { lanes };
 
@@ -189,11 +204,17 @@ fn add_statement(
                     }
                     (false, true) if is_vector && is_in_row(cell) && writes => 2.5,
                     (false, true) if is_vector && (is_in_row(cell) || is_shuffled(cell)) => 1.6,
-                    (false, true) => lanes,
+                    (false, true) => {
+                        spacing(cell).filter(|_| is_vector).map_or(lanes, |spacing| 1.5 * spacing)
+                    }
                 };
                 *if writes { &mut demand.stores } else { &mut demand.loads } += slots;
                 if is_vector && varies && !is_held && !is_in_row(cell) {
-                    demand.operations += if is_shuffled(cell) { 0.6 * lanes.log2() } else { lanes };
+                    demand.operations += if is_shuffled(cell) {
+                        0.6 * lanes.log2()
+                    } else {
+                        spacing(cell).unwrap_or(lanes)
+                    };
                     // A block is live until its last column is done.
                     demand.registers += if is_shuffled(cell) { 1.0 } else { 0.0 };
                 }
@@ -202,7 +223,13 @@ fn add_statement(
     }
     let parts = action.expressions().into_iter().flat_map(Expr::parts).unique();
     let slots: f64 = parts.map(|part| issue_slots(part, if is_vector { lanes } else { 1.0 })).sum();
-    demand.operations += slots * passes * copies.len() as f64;
+    // Where rows that run together are out of step, every value of the loop is visited and tested.
+    let is_out_of_step = (0..leaf.depth()).any(|level| {
+        let (_, offset) = plan.context.trips.step(leaf, level);
+        (0..level).any(|outer| leaf.loops[outer].width() > 1 && offset.uses(outer))
+    });
+    demand.operations +=
+        (slots * passes + if is_out_of_step { 16.0 * lanes } else { 0.0 }) * copies.len() as f64;
 }
 
 fn is_product(expr: &Expr) -> bool {
@@ -263,6 +290,11 @@ fn recurrence(plan: &Plan, span: Range<usize>, at: usize, level: usize) -> f64 {
                 leaf.loops[..level].iter().enumerate().filter(|(at, _)| !cell.access.uses(*at));
             let links = chained.map(|(_, each)| each.width() as f64).product::<f64>()
                 * leaf.loops[level].width() as f64;
+            let links = if flow.strength == Strength::Reduction && leaf.loops[level].lanes > 1 {
+                1.0
+            } else {
+                links
+            };
             let through_memory = !cell.is_register && cell.access.uses(level);
             longest =
                 longest.max(path * links + if through_memory { FORWARDING_CYCLES } else { 0.0 });

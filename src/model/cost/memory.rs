@@ -128,7 +128,12 @@ fn extent(plan: &Plan, leaf: &Leaf, cell: &Cell, all: &[Cell], level: usize) -> 
                 position.slope(at).unwrap_or(1).abs() as f64
                     * (count(at) * tiles(leaf, at, level, &trips) - 1.0).max(0.0)
             };
-            1.0 + spread + (0..leaf.depth()).map(reach).sum::<f64>()
+            let is_cyclic = (0..leaf.depth()).any(|at| position.slope(at).is_none());
+            let range = is_cyclic.then(|| leaf.domain.constant_range(position).ok()).flatten();
+            match range {
+                Some((Some(low), Some(high))) => (high - low + 1) as f64,
+                _ => 1.0 + spread + (0..leaf.depth()).map(reach).sum::<f64>(),
+            }
         }
         Subscript::Computed(position) => {
             (0..leaf.depth()).filter(|&at| position.uses(at)).map(count).product()
