@@ -39,7 +39,8 @@ impl Window {
             .chain([Affine::default()]);
         let mut windows = Vec::new();
         for start in starts.unique() {
-            if reached.implies(&Condition::at_most(&start, &value))? {
+            if let (Some(below), _) = reached.constant_range(&(value.clone() - &start))? {
+                let start = start + below.min(0);
                 let count = value.clone() - &start + 1;
                 let fixed = reached.constant_range(&count)?.1;
                 let sized = reached.range(&count, 0)?.map(|(_, most)| most);

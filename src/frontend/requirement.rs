@@ -136,7 +136,11 @@ pub fn combine(parts: Vec<Condition>) -> Result<Condition> {
     for group in all.conjuncts().iter().into_group_map_by(|part| parameters_in(part.values())) {
         let mut strongest: Vec<&Condition> = Vec::new();
         for part in group.1 {
-            if !Condition::all(strongest.iter().copied().cloned()).implies(part)? {
+            // Joining all the alternatives would multiply them.
+            let convex = Condition::all(strongest.iter().copied().cloned()).convex_part();
+            if !convex.implies(part)?
+                && !strongest.iter().any(|other| other.implies(part) == Ok(true))
+            {
                 strongest.retain(|other| part.implies(other) != Ok(true));
                 strongest.push(part);
             }

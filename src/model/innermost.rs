@@ -45,7 +45,7 @@ fn vectorize_one(plan: Plan, inner: Part) -> Plan {
     let tried = tried
         .step(&plan.numbers(inner), Primitive::Vectorize { target, lanes: None })
         .map(|_| tried);
-    let pays = |tried: &Plan| cycles(tried, inner) < cycles(&plan, inner);
+    let pays = |tried: &Plan| cycles(tried, inner) < 0.85 * cycles(&plan, inner);
     let Some(single) = tried.filter(pays).and_then(|tried| tried.if_legal(inner)) else {
         return plan;
     };

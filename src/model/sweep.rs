@@ -76,7 +76,7 @@ pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
         .take(before.context.style.rank)
         .take_while(|(cost, _)| *cost <= least * FURTHEST_BEHIND);
     let mut chosen = others.last().map_or(best, |(_, plan)| plan);
-    if chosen.draft.steps().len() == before.draft.steps().len() {
+    if is_compilers_work(&chosen, &before, part) {
         return before;
     }
     if chosen.context.style.prefetch {
@@ -84,6 +84,19 @@ pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
     }
     residence::explain(&mut chosen, part);
     chosen
+}
+
+/// Whether the steps add nothing to what a compiler does. That includes plain vectors of narrow
+/// integers, which it computes in narrow lanes where it can, and we in the promoted type.
+fn is_compilers_work(chosen: &Plan, before: &Plan, part: Part) -> bool {
+    let is_narrow =
+        before.leaves(part).iter().flat_map(|leaf| before.cells(leaf)).any(|cell| cell.bytes < 4);
+    let is_plain = chosen
+        .leaves(part)
+        .iter()
+        .all(|leaf| leaf.loops.iter().rev().skip(1).all(|each| each.width() == 1));
+    let mut steps = chosen.draft.steps()[before.draft.steps().len()..].iter();
+    steps.all(|step| is_narrow && is_plain && matches!(step.primitive, Primitive::Vectorize { .. }))
 }
 
 /// The legal ones among: the order as it is, and each loop moved innermost or outermost.
