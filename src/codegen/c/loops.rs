@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::names::Scope;
-use super::transpose;
-use super::vector::{self, mask_name};
+
+use super::{masks, transpose, vector};
 use crate::codegen::alignment::LEAST_VECTORS;
 use crate::codegen::code::{Code, Loop, Phase};
 use crate::codegen::program::Home;
@@ -47,10 +47,11 @@ impl Printer {
             match each {
                 Code::Declare(register) => self.line(declaration(*register, scope)),
                 Code::Mask(number, lanes, test) => {
+                    // A statement that only fills a register may ignore its mask.
+                    let (name, bits) =
+                        (masks::name(*number, scope), masks::of(*lanes, test, scope));
                     self.line(format!(
-                        "const unsigned long {} = {};",
-                        mask_name(*number, scope),
-                        vector::mask(*lanes, test, scope)
+                        "const unsigned long {name} __attribute__((__unused__)) = {bits};"
                     ));
                 }
                 Code::If(test, body) => self

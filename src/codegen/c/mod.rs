@@ -2,10 +2,12 @@
 
 mod helpers;
 mod loops;
+mod masks;
 mod memory;
 mod names;
 mod transpose;
 mod vector;
+mod vector_helpers;
 
 pub use helpers::Helpers;
 pub use loops::Printer;

@@ -4,55 +4,17 @@
 use itertools::Itertools;
 
 use super::loops::Printer;
+use super::masks;
 use super::memory::Cells;
 use super::names::Scope;
 use crate::codegen::code::{Lanes, VectorAction};
 use crate::codegen::program::Home;
 use crate::ir::{
-    Access, Action, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Names, Precedence, Text,
-    Type, UnaryOp,
+    Access, Action, Affine, BinaryOp, Expr, ExprKind, Names, Precedence, Text, Type, UnaryOp,
 };
 
-pub fn mask_name(number: usize, scope: &Scope) -> String {
-    scope.helpers.reserved(&format!("mask{number}"))
-}
-
-/// The bits of the lanes in which `test` holds.
-pub fn mask(lanes: Lanes, test: &Condition, scope: &Scope) -> String {
-    // With the lane's number in the next free level, a bound on that level is a run of lanes.
-    let lane = scope.levels.len();
-    let at = |part: &Condition, offset: Affine| part.map(&|value| lanes.moved(value, &offset));
-    let first_lanes = |count: Bound| {
-        format!("{}({})", scope.helpers.arithmetic("first_lanes"), scope.bound(&count))
-    };
-    let part = |part: &Condition| {
-        let is_run = matches!(part, Condition::NonNegative(_) | Condition::Zero(_));
-        match at(part, Affine::level(lane)).bounds(lane) {
-            (from, to) if is_run && (from.is_some() || to.is_some()) => from
-                .map(|from| format!("~{}", first_lanes(from)))
-                .into_iter()
-                .chain(to.map(|to| first_lanes(to.plus(1))))
-                .join(" & "),
-            _ => {
-                let bit = |lane: usize| {
-                    format!(
-                        "(unsigned long)({}) << {lane}",
-                        scope.condition(&at(part, (lane as i64).into()))
-                    )
-                };
-                format!("({})", (0..lanes.count).map(bit).join(" | "))
-            }
-        }
-    };
-    format!(
-        "{:#x}UL & {}",
-        u64::MAX >> (64 - lanes.count),
-        test.conjuncts().iter().map(part).join(" & ")
-    )
-}
-
 pub fn print(printer: &mut Printer, vector: &VectorAction, scope: &Scope) {
-    let mask = vector.mask.map(|number| mask_name(number, scope));
+    let mask = vector.mask.map(|number| masks::name(number, scope));
     let writer = Writer { scope, lanes: vector.lanes, mask: mask.as_deref(), certain: Vec::new() };
     let print =
         |printer: &mut Printer| writer.action(printer, &vector.action, vector.may_overwrite);
@@ -116,8 +78,7 @@ impl Writer<'_> {
             test.operands().first().map_or(test.ty, |operand| operand.ty)
         };
         let taken = format!("{}({})", helpers.bits(like, count), self.truth(test, like)?);
-        let (all, outer) =
-            (format!("{:#x}UL", u64::MAX >> (64 - count)), self.mask.unwrap_or_default());
+        let (all, outer) = (masks::all(self.lanes), self.mask.unwrap_or_default());
         let name = |branch| {
             if outer.is_empty() { helpers.reserved(branch) } else { format!("{outer}_{branch}") }
         };

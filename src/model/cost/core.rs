@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::statement::Demand;
 use crate::analysis::{Kind, Strength};
-use crate::ir::{Access, Affine, BinaryOp, Condition, Expr, ExprKind, Leaf};
-use crate::model::cells::Cell;
+use crate::ir::{Access, Affine, BinaryOp, Condition, Expr, ExprKind};
+
 use crate::model::plan::Plan;
 
 const LOADS_PER_CYCLE: f64 = 2.0;
@@ -17,16 +18,6 @@ const FORWARDING_CYCLES: f64 = 6.0;
 const LOOP_START_CYCLES: f64 = 6.0;
 /// To move one cell into a transposed copy, or out of it.
 const TRANSPOSE_CYCLES: f64 = 0.6;
-
-/// What one iteration of a loop body asks of the core.
-#[derive(Default)]
-struct Demand {
-    loads: f64,
-    stores: f64,
-    operations: f64,
-    registers: f64,
-    latency: f64,
-}
 
 /// Cycles for one run of the branch `span` at `level`.
 pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
@@ -87,7 +78,7 @@ fn copying(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
 /// Cycles for statements that run together, in the innermost loop at `repeated` if there is one.
 fn body(plan: &Plan, span: Range<usize>, repeated: Option<usize>) -> f64 {
     let mut demand = Demand::default();
-    let mut loaded = Vec::new();
+    let mut longest_chain: f64 = 0.0;
     let most = repeated
         .map(|level| plan.context.trips.of(plan.heaviest(plan.part(span.clone(), level)))[level]);
     for at in span.clone() {
@@ -101,157 +92,19 @@ fn body(plan: &Plan, span: Range<usize>, repeated: Option<usize>) -> f64 {
                 2.0 * leaf.loops.iter().map(|each| each.jam as f64).product::<f64>();
             continue;
         }
-        add_statement(plan, leaf, repeated, &mut loaded, &mut demand);
+        demand.add(plan, leaf, repeated);
         if let Some(level) = repeated.filter(|_| most > Some(4.0)) {
-            demand.latency = demand.latency.max(recurrence(plan, span.clone(), at, level));
+            longest_chain = longest_chain.max(recurrence(plan, span.clone(), at, level));
         }
     }
-    let spills = (demand.registers + 3.0 - plan.context.machine.vector_registers as f64).max(0.0);
+    let spills = (demand.registers() + 3.0 - plan.context.machine.vector_registers as f64).max(0.0);
     let limits = [
         (demand.loads + 2.0 * spills) / LOADS_PER_CYCLE,
         demand.stores + 2.0 * spills,
         demand.operations / OPERATIONS_PER_CYCLE,
     ];
     let busiest = limits.into_iter().fold(0.0, f64::max);
-    (0.25 + busiest + 0.15 * (limits.iter().sum::<f64>() - busiest)).max(demand.latency)
-}
-
-fn add_statement(
-    plan: &Plan,
-    leaf: &Leaf,
-    repeated: Option<usize>,
-    loaded: &mut Vec<(Access, bool)>,
-    demand: &mut Demand,
-) {
-    let action = &plan.region().statements[leaf.statement].action;
-    let cells = plan.cells(leaf);
-    let vector = leaf.loops.iter().position(|each| each.lanes > 1);
-    let lanes = vector.map_or(1.0, |level| leaf.loops[level].lanes as f64);
-    let step = vector.map_or(1, |level| plan.context.trips.step(leaf, level).0);
-    let stride = |cell: &Cell| Some(cell.access.stride(vector?)? * step);
-    let is_in_row = |cell: &Cell| {
-        vector.is_none_or(|level| {
-            cell.access.uses(level)
-                && (cell.is_register || stride(cell).is_some_and(|stride| stride.abs() == 1))
-        })
-    };
-    let stays = |cell: &Cell| repeated.is_some_and(|level| !cell.access.uses(level));
-    let is_shuffled = |cell: &Cell| {
-        let along = repeated.filter(|&level| leaf.loops[level].jam as f64 >= lanes && lanes > 1.0);
-        !is_in_row(cell)
-            && along
-                .and_then(|level| cell.access.stride(level))
-                .is_some_and(|stride| stride.abs() == 1)
-    };
-    // Masked loads and a shuffle fetch cells that are a few apart.
-    let spacing = |cell: &Cell| {
-        stride(cell)
-            .filter(|stride| {
-                (2..=4).contains(stride) && cell.bytes >= 4 && !(cell.reads && cell.writes)
-            })
-            .map(|stride| stride as f64)
-    };
-    let is_spread = plan.draft.dependences().reduction(leaf.statement).is_some();
-    let takes_vectors = |cell: &Cell| {
-        let is_held =
-            stays(cell) && (is_spread || vector.is_some_and(|level| cell.access.uses(level)));
-        is_in_row(cell) || is_shuffled(cell) || is_held || (spacing(cell).is_some() && step == 1)
-    };
-    let is_vector = action.keeps_to_its_cells()
-        && cells.iter().filter(|cell| cell.writes).all(|cell| {
-            takes_vectors(cell) && plan.region()[cell.access.variable].ty.has_vectors()
-        });
-    let passes = if is_vector { 1.0 } else { lanes };
-
-    let copies = leaf
-        .loops
-        .iter()
-        .map(|each| (0..each.jam as i64).map(|copy| copy * each.lanes as i64))
-        .multi_cartesian_product()
-        .collect_vec();
-    for cell in &cells {
-        let moved = |copy: &Vec<i64>| {
-            cell.access
-                .map(&|position| position.map_levels(|level| Affine::level(level) + copy[level]))
-        };
-        let varies = vector.is_some_and(|level| cell.access.uses(level));
-        for (nth, access) in copies.iter().map(moved).enumerate() {
-            for (writes, _) in [(false, cell.reads), (true, cell.writes)]
-                .into_iter()
-                .filter(|(_, is_used)| *is_used)
-            {
-                if loaded.contains(&(access.clone(), writes)) {
-                    continue;
-                }
-                let is_held = cell.is_register || stays(cell);
-                demand.registers += f64::from(
-                    is_held
-                        && !loaded.contains(&(access.clone(), !writes))
-                        && (writes || cell.reads && !cell.access.subscripts.is_empty()),
-                );
-                loaded.push((access.clone(), writes));
-                let slots = match (is_held, varies) {
-                    (true, _) => 0.0,
-                    (false, false) => 1.0,
-                    // Only the first of the rows that are jammed is aligned.
-                    (false, true)
-                        if is_vector
-                            && is_in_row(cell)
-                            && vector == repeated
-                            && (nth == 0 || !writes) =>
-                    {
-                        1.2
-                    }
-                    (false, true) if is_vector && is_in_row(cell) && writes => 2.5,
-                    (false, true) if is_vector && (is_in_row(cell) || is_shuffled(cell)) => 1.6,
-                    (false, true) => {
-                        spacing(cell).filter(|_| is_vector).map_or(lanes, |spacing| 1.5 * spacing)
-                    }
-                };
-                *if writes { &mut demand.stores } else { &mut demand.loads } += slots;
-                if is_vector && varies && !is_held && !is_in_row(cell) {
-                    demand.operations += if is_shuffled(cell) {
-                        0.6 * lanes.log2()
-                    } else {
-                        spacing(cell).unwrap_or(lanes)
-                    };
-                    // A block is live until its last column is done.
-                    demand.registers += if is_shuffled(cell) { 1.0 } else { 0.0 };
-                }
-            }
-        }
-    }
-    let parts = action.expressions().into_iter().flat_map(Expr::parts).unique();
-    let slots: f64 = parts.map(|part| issue_slots(part, if is_vector { lanes } else { 1.0 })).sum();
-    // Where rows that run together are out of step, every value of the loop is visited and tested.
-    let is_out_of_step = (0..leaf.depth()).any(|level| {
-        let (_, offset) = plan.context.trips.step(leaf, level);
-        (0..level).any(|outer| leaf.loops[outer].width() > 1 && offset.uses(outer))
-    });
-    demand.operations +=
-        (slots * passes + if is_out_of_step { 16.0 * lanes } else { 0.0 }) * copies.len() as f64;
-}
-
-fn is_product(expr: &Expr) -> bool {
-    expr.ty.is_float() && matches!(expr.kind, ExprKind::Binary(BinaryOp::Multiply, ..))
-}
-
-fn issue_slots(part: &Expr, lanes: f64) -> f64 {
-    match &part.kind {
-        ExprKind::Literal(_) | ExprKind::Load(_) | ExprKind::Index(_) => 0.0,
-        ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..) if part.ty.is_float() => 10.0,
-        ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..) => 12.0 * lanes,
-        // It fuses with the product.
-        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right)
-            if is_product(left) || is_product(right) =>
-        {
-            0.0
-        }
-        ExprKind::Call(name, _) if name.starts_with("fabs") => 1.0,
-        ExprKind::Call(name, _) if name.starts_with("sqrt") => 18.0,
-        ExprKind::Call(..) => 24.0 * lanes + 4.0 * (lanes - 1.0),
-        _ => 1.0,
-    }
+    (0.25 + busiest + 0.15 * (limits.iter().sum::<f64>() - busiest)).max(longest_chain)
 }
 
 /// Cycles from a value that an earlier iteration of the loop at `level` made, to this leaf's result.

@@ -5,6 +5,7 @@
 
 mod core;
 mod memory;
+mod statement;
 
 pub use memory::{footprint, misses};
 
