@@ -73,13 +73,11 @@ impl<'a> Buffer<'a> {
                 .zip(&spots)
                 .map(|(each, spot)| (&leaf_of(each).domain, spot[dimension].clone()));
             windows.push(match cut {
-                Some(panel) => {
-                    Window { start: Affine::default(), length: (panel.width as i64).into() }
-                }
+                Some(panel) => Window::from_zero((panel.width as i64).into()),
                 None => Window::over(&positions.collect_vec(), copy.level, &array.name)?,
             });
         }
-        let mut extents = window::extents(&windows);
+        let mut extents = window::reserve(program, &windows);
         if let Some(row) = extents.last_mut() {
             *row = row.plus(layout.padding as i64);
         }

@@ -83,7 +83,7 @@ impl Temporary<'_> {
         }
         let touches = touches.into_iter().unique().collect_vec();
         let (first, last) = (self.tasks[0], self.tasks[self.tasks.len() - 1]);
-        let loops = &program.leaf(first).loops;
+        let loops = program.leaf(first).loops.clone();
         let mut level = private_levels(
             &touches,
             program.schedule.shared(program.position(first), program.position(last)),
@@ -100,7 +100,7 @@ impl Temporary<'_> {
         let home = if is_register {
             Home::Register { lanes: 1 }
         } else {
-            let extents = window::extents(&windows)
+            let extents = window::reserve(program, &windows)
                 .into_iter()
                 .chain(whole.iter().map(Into::into))
                 .collect_vec();

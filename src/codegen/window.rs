@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::program::Program;
 use super::{Error, Result};
 use crate::ir::{Affine, Bound, Condition};
 
@@ -13,6 +14,8 @@ const LONGEST_FIXED_ROW: i64 = 1024;
 pub struct Window {
     pub start: Affine,
     pub length: Bound,
+    /// What the parameters must satisfy for it to hold every position.
+    pub requirement: Condition,
 }
 
 impl Window {
@@ -27,7 +30,7 @@ impl Window {
         });
         let reached = Condition::any(reached.collect::<std::result::Result<Vec<_>, _>>()?);
         if reached == Condition::FALSE {
-            return Ok(Self { start: Affine::default(), length: 1.into() });
+            return Ok(Self::from_zero(1.into()));
         }
         let hull = reached.hull()?;
         let lower_bounds = [&hull, &reached].map(|set| set.bounds(level).0);
@@ -46,16 +49,30 @@ impl Window {
                 let sized = reached.range(&count, 0)?.map(|(_, most)| most);
                 let length =
                     fixed.filter(|&fixed| fixed <= LONGEST_FIXED_ROW).map(Bound::from).or(sized);
-                windows.extend(
-                    length.map(|length| (fixed.unwrap_or(i64::MAX), Self { start, length })),
-                );
+                windows.extend(length.map(|length| {
+                    (
+                        fixed.unwrap_or(i64::MAX),
+                        Self { start, length, requirement: Condition::TRUE },
+                    )
+                }));
             }
         }
         let best = windows
             .into_iter()
             .min_by_key(|(fixed, window)| (*fixed, std::cmp::Reverse(window.start.depth())));
-        best.map(|(_, window)| window)
-            .ok_or_else(|| Error::Unbounded(format!("a buffer for {array}")))
+        if let Some((_, window)) = best {
+            return Ok(window);
+        }
+        // No one formula is the least position at all sizes. Where the sizes make sense, 0 is.
+        let (least, most) = reached
+            .range(&value, 0)?
+            .ok_or_else(|| Error::Unbounded(format!("a buffer for {array}")))?;
+        Ok(Self { requirement: Bound::from(0).at_most(&least), ..Self::from_zero(most.plus(1)) })
+    }
+
+    /// The first `length` positions.
+    pub fn from_zero(length: Bound) -> Self {
+        Self { start: Affine::default(), length, requirement: Condition::TRUE }
     }
 
     /// Whether it holds a single position, and so needs no dimension in the buffer.
@@ -70,7 +87,9 @@ pub fn subscripts(windows: &[Window], cell: &[Affine]) -> Vec<Affine> {
     wide.map(|(window, position)| position.clone() - &window.start).collect()
 }
 
-/// The buffer's extents.
-pub fn extents(windows: &[Window]) -> Vec<Bound> {
+/// The buffer's extents. The program will test on entry what they rely on.
+pub fn reserve(program: &mut Program, windows: &[Window]) -> Vec<Bound> {
+    let requirements = Condition::all(windows.iter().map(|window| window.requirement.clone()));
+    program.schedule.known = requirements & &program.schedule.known;
     windows.iter().filter(|window| !window.is_point()).map(|window| window.length.clone()).collect()
 }

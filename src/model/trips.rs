@@ -21,7 +21,9 @@ impl Trips {
 
     /// The trip count of each loop around a leaf, in the middle of the loops outside it.
     pub fn of(&self, leaf: &Leaf) -> Rc<[f64]> {
-        if let Some(trips) = self.known.borrow().get(&leaf.domain) {
+        if let Some(trips) =
+            self.known.borrow().get(&leaf.domain).filter(|trips| trips.len() == leaf.depth())
+        {
             return trips.clone();
         }
         let trips: Rc<[f64]> =

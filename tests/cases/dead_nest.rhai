@@ -1,0 +1,2 @@
+// expect: accept
+datacopy(region(), "i", "x");
