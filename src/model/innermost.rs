@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::cost::cycles;
+use super::cost::{core_cycles, cycles};
 use super::plan::{Part, Plan, at_level};
 use crate::ir::{Condition, Leaf, Names};
 use crate::transform::{Primitive, order_groups};
@@ -45,7 +45,7 @@ fn vectorize_one(plan: Plan, inner: Part) -> Plan {
     let tried = tried
         .step(&plan.numbers(inner), Primitive::Vectorize { target, lanes: None })
         .map(|_| tried);
-    let pays = |tried: &Plan| cycles(tried, inner) < 0.85 * cycles(&plan, inner);
+    let pays = |tried: &Plan| core_cycles(tried, inner) < 0.85 * core_cycles(&plan, inner);
     let Some(single) = tried.filter(pays).and_then(|tried| tried.if_legal(inner)) else {
         return plan;
     };

@@ -7,6 +7,7 @@ mod blocking;
 mod cells;
 mod contraction;
 mod cost;
+mod fusion;
 mod innermost;
 mod nest;
 mod plan;

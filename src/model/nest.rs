@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::contraction::{self, Roles};
 use super::cost::price;
 use super::plan::{Part, Plan, at_level};
-use super::{blocking, strips, sweep, time_tiles};
+use super::{blocking, fusion, strips, sweep, time_tiles};
 use crate::ir::Leaf;
 use crate::transform::Primitive;
 
@@ -15,6 +15,9 @@ const MOST_NESTS: usize = 40;
 const MOST_STATEMENTS: usize = 64;
 
 pub fn plan_region(mut plan: Plan) -> Plan {
+    if plan.context.style.cache_blocks && plan.nests(plan.whole()).len() <= MOST_NESTS {
+        plan = fusion::fuse_streams(plan);
+    }
     let whole = plan.whole();
     let work = |anchor: &usize| {
         plan.context.trips.instances(plan.heaviest(plan.around(*anchor, 0))) as u64

@@ -13,7 +13,7 @@ use crate::transform::{Created, Draft, Factor, LoopRef, Primitive, Statements, S
 #[derive(Clone, Copy)]
 pub struct Style {
     pub packing: Packing,
-    /// Whether sweeps are cut into time tiles or strips.
+    /// Whether sweeps are fused, or cut into time tiles or strips.
     pub cache_blocks: bool,
     pub prefetch: bool,
     /// How many cheaper shapes of a sweep to pass over.

@@ -24,6 +24,11 @@ pub fn cycles(plan: &Plan, part: Part) -> f64 {
     each.sum()
 }
 
+/// [`cycles`] for one loop, were all its data in L1.
+pub fn core_cycles(plan: &Plan, part: Part) -> f64 {
+    core::cycles(plan, plan.span(part), part.top)
+}
+
 /// The share of a region's time that one more copy of a statement has to save. Without it, code for
 /// a diagonal block would take longer to compile than all the rest.
 const PRICE_OF_A_COPY: f64 = 0.0004;
