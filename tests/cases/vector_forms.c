@@ -20,6 +20,7 @@ void kernel(int n, int rows, double *out, const double *in, double (*M)[LONG], i
       whole[i] = 1000 / (1 + bytes[i]);
     } else {
       whole[i] = (int)(40 * in[i]) - bytes[i];
+      out[i] = out[i] < in[i] ? in[i] * out[i] : in[i];
     }
   for (int i = 0; i < n; i++)
     bytes[i] = (unsigned char)(whole[i] * 3 + bytes[i]);

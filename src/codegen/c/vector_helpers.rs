@@ -22,7 +22,7 @@ impl Helpers {
     pub fn select(&self, ty: Type, count: usize) -> String {
         let (vector, bits) = (self.vector(ty, count), self.vector(ty.same_size_signed(), count));
         self.define(&format!("select_{}", shape(ty, count)), || {
-            format!("#define @(test, a, b) __extension__({{ \\\n  {bits} $else = ({bits})(b); \\\n  ({vector})($else ^ ((test) & (({bits})(a) ^ $else))); }})")
+            format!("#define @(test, a, b) __extension__({{ \\\n  {bits} $other = ({bits})(b); \\\n  ({vector})($other ^ ((test) & (({bits})(a) ^ $other))); }})")
 
         })
     }
