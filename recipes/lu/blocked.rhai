@@ -19,7 +19,7 @@ unroll_and_jam(solve, "j", vectors);
 
 // The matrix product: all the rest, with both operands copied.
 permute(product, ["i", "j", "k"]);
-let j_block = tile(product, "j", 16 * width, "i");
+let j_block = tile(product, "j", param("panels", 8, [4, 8, 16]) * width, "i");
 datacopy(product, j_block, "A[i][k]", #{ pad: 8 });
 datacopy(product, "i", "A[k][j]", #{ panel: [2, width] });
 tile(product, "j", width, "j");

@@ -49,6 +49,16 @@ fn the_models_best_guess_keeps_every_bit_around_every_edge() {
     });
 }
 
+#[test]
+fn the_recipe_for_any_nest_fits_every_kernel() {
+    let recipe = fs::read_to_string(repository("recipes/any_nest.rhai")).unwrap();
+    check_files(shipped("c"), |kernel| {
+        let applied = Recipe::parse("recipe", &recipe).and_then(|it| it.apply(&setup(kernel)));
+        let drafts = applied.map_err(|error| format!("{error:?}"))?;
+        if drafts[0].steps().is_empty() { Err("it takes no step".to_owned()) } else { Ok(()) }
+    });
+}
+
 fn setup(kernel: &Path) -> Setup {
     let region = frontend::read(kernel, &Toolchain::default(), None).unwrap().regions.remove(0);
     let machine = Machine::detect();
