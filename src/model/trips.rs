@@ -62,7 +62,8 @@ fn count(leaf: &Leaf, size: impl Fn(usize) -> i64) -> Vec<f64> {
         let stride = domain.stride(level).map_or(1, |(stride, _)| stride);
         let count = (last - first) / stride + 1;
         *trips = count as f64;
-        domain = domain.map(&|value| value.with(level, &(first + count / 2 * stride).into()));
+        // Of two middle values the first, since the last tile of a loop may be nearly empty.
+        domain = domain.map(&|value| value.with(level, &(first + (count - 1) / 2 * stride).into()));
     }
     trips
 }
