@@ -99,6 +99,8 @@ impl Race<'_> {
             verdict: "the reference".into(),
         };
         let mut bench = Bench::new(kernel.restricted().into(), inputs, workshop)?;
+        // A peer that miscompiles the nest must not be the one to build the oracle.
+        bench.build_oracle()?;
         let mut finishes = vec![unplaced(self.baseline.0.into(), Side::Peer, None)];
         finishes[0].record(bench.baseline().seconds());
 

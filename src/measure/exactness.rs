@@ -35,6 +35,12 @@ impl Bench {
         }
     }
 
+    /// Builds the original's twin now, and not with whatever workshop the bench has when it is first
+    /// needed.
+    pub fn build_oracle(&self) -> Result<(), Error> {
+        self.twins(&self.original)?.map(drop).map_err(Error::Original)
+    }
+
     /// Compares code with the original on the bench's inputs.
     pub(super) fn check(&self, built: &Built) -> Result<Outcome<Agreement>, Error> {
         let twins = match self.twins(built)? {
