@@ -62,8 +62,9 @@ fn count(leaf: &Leaf, size: impl Fn(usize) -> i64) -> Vec<f64> {
         let stride = domain.stride(level).map_or(1, |(stride, _)| stride);
         let count = (last - first) / stride + 1;
         *trips = count as f64;
-        // Of two middle values the first, since the last tile of a loop may be nearly empty.
-        domain = domain.map(&|value| value.with(level, &(first + (count - 1) / 2 * stride).into()));
+        // Never the last of several, since a loop's last tile may be nearly empty.
+        let middle = if count > 2 { count / 2 } else { 0 };
+        domain = domain.map(&|value| value.with(level, &(first + middle * stride).into()));
     }
     trips
 }
