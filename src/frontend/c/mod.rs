@@ -7,6 +7,7 @@ mod build;
 mod conditional;
 mod context;
 mod find;
+mod increments;
 mod inline;
 mod lex;
 mod library;

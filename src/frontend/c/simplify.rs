@@ -9,7 +9,7 @@ use super::obstacle::{self, Obstacle};
 use super::syntax::{Declared, Expression, Form, Header, Node, Role, Shape, Statement, sequence};
 use super::types::CType;
 use super::unit::Tokens;
-use super::{LEAST_SIZE, build};
+use super::{LEAST_SIZE, build, increments};
 use crate::frontend::Refusal;
 use crate::ir::{BinaryOp, Region, Storage, Type, UnaryOp};
 
@@ -186,7 +186,7 @@ impl Simplifier<'_, '_> {
     /// The plain assignments that evaluating `node` comes to.
     fn effects(&mut self, node: &Node) -> Result<Vec<Node>> {
         let mut assignments = Vec::new();
-        for part in sequence(node) {
+        for part in sequence(node).iter().flat_map(increments::in_order) {
             if part.as_assignment().is_some() {
                 self.assign(&part, &mut assignments)?;
             } else {

@@ -8,7 +8,7 @@ use super::context::Context;
 use super::lex::text_start;
 use super::lower::Bindings;
 use super::simplify::Simple;
-use super::syntax::{Declared, Form, Statement};
+use super::syntax::{Declared, Form, Role, Statement};
 use super::unit::{Tokens, Unit};
 use crate::frontend::Refusal;
 use crate::ir::{MacroUse, Site, Span};
@@ -126,7 +126,7 @@ fn take_apart(
             && edges.into_iter().chain(ends).all(|at| unit.is_boundary(at))
     };
     let lexemes = unit.lexemes(&statement.tokens);
-    let is_constant = |at: &usize| unit.tokens[*at].text == "const";
+    let is_constant = |at: &usize| is_const(unit, *at);
     let mut groups = context.file.groups.iter();
     if !names.iter().all(is_plain)
         || specifiers
@@ -140,12 +140,33 @@ fn take_apart(
     }
     let text = |tokens: &Tokens| unit.text[unit.span(tokens)].to_vec();
     let words = specifiers.filter(|at| !is_constant(at) && unit.is_boundary(*at));
-    let words = words.map(|at| text(&(at..at + 1))).collect_vec().join(&b' ');
+    // A cast drops the qualifiers of a type's name.
+    let word = |at: usize| match hides_const(context, at) {
+        true => [b"__typeof__((", &text(&(at..at + 1))[..], b")0)"].concat(),
+        false => text(&(at..at + 1)),
+    };
+    let words = words.map(word).collect_vec().join(&b' ');
     let declarators =
         names.iter().map(|name| text(&name.declarator)).collect_vec().join(&b", "[..]);
     let assignments = names.iter().flat_map(|name| &name.assignment);
     let assignments = assignments.map(|it| [text(&it.tokens), b";".into()].concat());
     Ok(([&words[..], b" ", &declarators, b";"].concat(), assignments.collect_vec().join(&b' ')))
+}
+
+fn is_const(unit: &Unit, at: usize) -> bool {
+    unit.tokens[at].text.trim_matches('_') == "const"
+}
+
+/// Whether the token names a type that was defined as `const`.
+fn hides_const(context: &Context, at: usize) -> bool {
+    let (unit, program) = (context.file.unit, context.file.program);
+    let typedef = program.lookup(&unit.tokens[at].text, at).filter(|it| it.role == Role::Typedef);
+    typedef.filter(|it| it.ty.arithmetic().is_some()).is_some_and(|typedef| {
+        let earlier = (0..typedef.id).rev();
+        let mut words =
+            earlier.take_while(|&at| !matches!(&*unit.tokens[at].text, ";" | "{" | "}"));
+        words.any(|at| is_const(unit, at) || hides_const(context, at))
+    })
 }
 
 /// The macros and the tests of types that the region and the functions that it calls rely on.

@@ -1,0 +1,3 @@
+// expect: accept
+// enters: 11
+unroll(2, "i", 2);
