@@ -6,6 +6,8 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
+use serde::{Deserialize, Serialize};
+
 /// Flags whose value may be the next argument.
 const FLAGS_WITH_VALUES: [&str; 18] = [
     "-D",
@@ -29,7 +31,7 @@ const FLAGS_WITH_VALUES: [&str; 18] = [
 ];
 
 /// How the user builds their program.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Toolchain {
     /// The compiler.
     pub compiler: OsString,

@@ -1,5 +1,7 @@
 //! Integer expressions that isl can reason about.
 
+use serde::{Deserialize, Serialize};
+
 use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -7,7 +9,7 @@ use itertools::{EitherOrBoth, Itertools};
 use num_integer::Integer;
 
 /// What an [`Affine`] takes multiples of.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Term {
     /// The variable of the loop at this depth, from 0.
     Level(usize),
@@ -20,7 +22,7 @@ pub enum Term {
 /// A constant plus multiples of terms, over the unbounded integers.
 ///
 /// Arithmetic saturates. Whoever takes numbers from a user checks [`Affine::magnitude`].
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Affine {
     /// Sorted, with no zero coefficient.
     terms: Vec<(Term, i64)>,
@@ -28,7 +30,7 @@ pub struct Affine {
 }
 
 /// Values for parameters and levels. One that is not given is 0.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Point {
     /// By parameter number.
     pub parameters: BTreeMap<usize, i64>,

@@ -3,11 +3,12 @@
 use std::ops::{BitAnd, BitOr, Not};
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::{Affine, Point};
 
 /// A formula over parameters and levels. Build it with the functions below, which fold constants.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Condition {
     /// The value is at least zero.
     NonNegative(Affine),

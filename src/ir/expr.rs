@@ -1,9 +1,11 @@
 //! Typed expressions with no side effects.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Affine, Condition, Type, VariableId};
 
 /// A value. Every conversion is an explicit [`ExprKind::Cast`], integer promotions included.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Expr {
     /// How it is computed.
     pub kind: ExprKind,
@@ -12,7 +14,7 @@ pub struct Expr {
 }
 
 /// How a value is computed.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ExprKind {
     /// A floating-point constant, or an integer one too large for [`ExprKind::Index`], as C spells
     /// it: one token, or text in parentheses.
@@ -36,7 +38,7 @@ pub enum ExprKind {
 }
 
 /// An operator with one operand.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "`symbol` spells them")]
 pub enum UnaryOp {
     Negate,
@@ -56,7 +58,7 @@ impl UnaryOp {
 }
 
 /// An operator with two operands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "`symbol` spells them")]
 pub enum BinaryOp {
     Multiply,
@@ -117,7 +119,7 @@ impl BinaryOp {
 }
 
 /// One cell of a variable. A scalar has no subscripts.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     /// The variable.
     pub variable: VariableId,
@@ -126,7 +128,7 @@ pub struct Access {
 }
 
 /// A position in one dimension of an array.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Subscript {
     /// Known from the iteration.
     Affine(Affine),

@@ -2,10 +2,12 @@
 
 use std::ops::Index;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Affine, Condition, Point, Schedule, Site, Statement, Type};
 
 /// A stretch of the user's code that Tilewright may rewrite. No step changes it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Region {
     /// Unique in its file, and an identifier: the pragma's name for it, or else its function's,
     /// numbered from the second region on.
@@ -29,7 +31,7 @@ pub struct Region {
 }
 
 /// A symbolic size.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     /// An identifier, unique among parameters and variables, that is no macro. It is the user's own
     /// where that can be.
@@ -47,11 +49,11 @@ impl Parameter {
 }
 
 /// A position in [`Region::variables`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct VariableId(pub usize);
 
 /// A scalar or an array.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
     /// As [`Parameter::name`].
     pub name: String,
@@ -69,7 +71,7 @@ pub struct Variable {
 }
 
 /// Where a variable's cells are, and how generated code gets at them.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Storage {
     /// A scalar that the region only reads. It is passed by value.
     Invariant,
@@ -109,7 +111,7 @@ impl Variable {
 
 /// The value that a loop counter ends with, in one case. Cases of one counter are disjoint, and
 /// where none holds it keeps the value it had.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FinalValue {
     /// A [`Storage::Scalar`] that no statement touches.
     pub counter: VariableId,

@@ -5,11 +5,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Access, Affine, BinaryOp, Condition, VariableId};
 use crate::isl;
 
 /// A tree of loops.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Schedule {
     /// In textual order.
     pub leaves: Vec<Leaf>,
@@ -20,7 +22,7 @@ pub struct Schedule {
 }
 
 /// Some instances of one statement. Its levels are its `loops`, each of which rises.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Leaf {
     /// What recipes call it. The pieces of a split statement get numbers of their own.
     pub number: usize,
@@ -39,7 +41,7 @@ pub struct Leaf {
 }
 
 /// A loop, as one leaf sees it. Leaves that share a loop agree on how it runs.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Loop {
     /// Unique among the leaf's loops.
     pub name: String,
@@ -63,7 +65,7 @@ pub struct Loop {
 }
 
 /// How a parallel loop hands out iterations.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Threads {
     /// Whether a thread takes more when it is free.
     pub dynamic: bool,
@@ -72,7 +74,7 @@ pub struct Threads {
 }
 
 /// A request to fetch an array's cells before their use.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Prefetch {
     /// The array.
     pub variable: VariableId,
@@ -82,7 +84,7 @@ pub struct Prefetch {
 
 /// A buffer that stands in for part of an array during each whole run of a loop. Leaves in that
 /// loop with equal copies share the buffer.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DataCopy {
     /// The level of the loop.
     pub level: usize,
@@ -98,7 +100,7 @@ pub struct DataCopy {
 }
 
 /// The layout of a buffer.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Layout {
     /// The array's dimensions, from 0, slowest first. Empty keeps the array's order.
     pub order: Vec<usize>,
@@ -109,7 +111,7 @@ pub struct Layout {
 }
 
 /// Strips of an array, each `width` cells wide in `dimension` and starting at a multiple of that.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Panel {
     /// The array's dimension, from 0.
     pub dimension: usize,

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::VariableId;
 
 /// Byte offsets in the user's file.
 pub type Span = std::ops::Range<usize>;
 
 /// What it takes to put new code in a region's place.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Site {
     /// What is replaced: the region and its pragmas, as whole lines where they have theirs alone.
     pub span: Span,
@@ -43,7 +45,7 @@ impl Site {
 }
 
 /// A value in memory: `g->rows`, a global `alpha`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exposed {
     /// Its spelling.
     pub lvalue: String,
@@ -52,7 +54,7 @@ pub struct Exposed {
 }
 
 /// Something the preprocessor did in a region, which a build with other flags may do otherwise.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum MacroUse {
     /// A macro was expanded.
     Expansion {

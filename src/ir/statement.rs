@@ -1,9 +1,11 @@
 //! Statements: what runs at each point of an iteration space.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Access, Affine, Expr, Span};
 
 /// The unit that steps move. Its levels are the counters of the loops around it in the source.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Statement {
     /// What one instance does.
     pub action: Action,
@@ -15,7 +17,7 @@ pub struct Statement {
 
 /// An effect on memory. Control flow that depends on data stays inside one action, so the affine
 /// loops around it can still move.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Action {
     /// Stores a value of the target's type. `x += y` is spelled `x = x + y`.
     Assign {

@@ -1,6 +1,7 @@
 //! A piece of C that runs a region, and the wrapper through which a worker calls it.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::ir::{Region, Site, Storage};
 
@@ -8,7 +9,7 @@ use crate::ir::{Region, Site, Storage};
 pub(super) const WRAPPER: &str = "tilewright_run";
 
 /// C that defines a function of a region's parameters and [arguments](Region::arguments).
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Code {
     /// The function's name. It returns 1, or 0 if it has left the work to the original.
     pub entry: String,

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
+use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::process::Process;
 use super::{Error, Workshop};
 
 /// How the program that reaches a region is built and run.
-#[derive(Debug, Clone, Hash)]
+#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
 pub enum Program {
     /// By the workshop's compiler, from the region's file and the toolchain's other sources.
     Compiled,
