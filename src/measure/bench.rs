@@ -35,6 +35,27 @@ pub struct Measurement {
     pub timing: Timing,
     /// How right.
     pub agreement: Agreement,
+    /// Where it was taken, if that was on a cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<Batch>,
+}
+
+/// One run of a job on a cluster.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Batch {
+    /// The job, as `squeue` names it.
+    pub job: String,
+    /// The node that it ran on.
+    pub node: String,
+    /// The seconds that the original took there. A timing is scaled by the baseline over this.
+    pub original: f64,
+}
+
+impl Measurement {
+    /// One that was taken on this machine.
+    pub fn new(timing: Timing, agreement: Agreement) -> Self {
+        Self { timing, agreement, batch: None }
+    }
 }
 
 /// A region, inputs for it, and what the original does with them.
@@ -118,22 +139,22 @@ impl Bench {
                 Err(failure) => return Ok(Err(failure)),
             };
         if self.trusted.contains(&digest) {
-            return Ok(Ok(Measurement { timing, agreement: Agreement::Exact }));
+            return Ok(Ok(Measurement::new(timing, Agreement::Exact)));
         }
         let close = difference.is_some_and(|difference| difference.small);
         if close && self.workshop.conditions().reassociate {
-            return Ok(Ok(Measurement { timing, agreement: Agreement::Reassociated }));
+            return Ok(Ok(Measurement::new(timing, Agreement::Reassociated)));
         }
         // The compiler may have fused other operations than it did in the original. Ruling that out
         // costs a second compile, which is not spent on code that cannot win.
         if close && timing.seconds() >= best {
-            return Ok(Ok(Measurement { timing, agreement: Agreement::Close }));
+            return Ok(Ok(Measurement::new(timing, Agreement::Close)));
         }
         let agreement = self.check(built)?;
         if agreement == Ok(Agreement::Exact) {
             self.trusted.push(digest);
         }
-        Ok(agreement.map(|agreement| Measurement { timing, agreement }))
+        Ok(agreement.map(|agreement| Measurement::new(timing, agreement)))
     }
 
     /// Times code for about `seconds`, in a new process, and checks nothing.
@@ -141,5 +162,25 @@ impl Bench {
         let plan =
             Plan { limit: Some(self.hang_limit()), allowance: Some(seconds), ..Plan::default() };
         Ok(self.workshop.run(built, &self.inputs, plan)?.map(|report| report.timing))
+    }
+
+    /// Times each piece of code, or with `None` the original, in `rounds` turns of about `seconds`.
+    pub fn race(
+        &self,
+        field: &[Option<&Built>],
+        rounds: usize,
+        seconds: f64,
+    ) -> Result<Vec<Outcome<Timing>>, Error> {
+        let mut outcomes = vec![Ok(Timing::default()); field.len()];
+        for _ in 0..rounds {
+            for (built, outcome) in field.iter().zip(&mut outcomes) {
+                let Ok(timing) = outcome else { continue };
+                match self.time(built.unwrap_or(&self.original), seconds)? {
+                    Ok(turn) => timing.extend(turn),
+                    Err(failure) => *outcome = Err(failure),
+                }
+            }
+        }
+        Ok(outcomes)
     }
 }

@@ -32,7 +32,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub use bench::{Agreement, Bench, Measurement};
+pub use bench::{Agreement, Batch, Bench, Measurement};
 pub use code::Code;
 pub use events::{Event, UnknownEvent};
 pub use inputs::Inputs;

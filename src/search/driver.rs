@@ -88,7 +88,8 @@ impl<'a, S: Space + ?Sized, E: Executor> Search<'a, S, E> {
     fn explore(&mut self, mut progress: impl FnMut(&History)) -> Result<Ending, Error> {
         let (started, earlier) = (Instant::now(), self.journal.history().elapsed());
         let for_trials = self.limits.budget.as_secs_f64() * (1.0 - FINALS_SHARE);
-        let deadline = started + Duration::from_secs_f64((for_trials - earlier).max(0.0));
+        let end = started + Duration::from_secs_f64((for_trials - earlier).max(0.0));
+        let deadline = |executor: &E| end + executor.queued();
         loop {
             let done = self.journal.history().trials.len();
             if self.visited.is_exhausted() {
@@ -96,16 +97,21 @@ impl<'a, S: Space + ?Sized, E: Executor> Search<'a, S, E> {
             } else if done >= self.limits.trials {
                 return Ok(Ending::Budget);
             }
-            self.executor.stop().deadline = Some(deadline);
+            self.executor.stop().deadline = Some(deadline(self.executor));
             if done > 0 {
                 self.executor.stop().check()?;
             }
-            let batch = self.compile(self.limits.compiles.min(self.limits.trials - done))?;
-            for (answers, Candidate { recipe, code }, built) in batch {
+            let mut round = self.compile(self.limits.compiles.min(self.limits.trials - done))?;
+            while !round.is_empty() {
                 let history = self.journal.history();
                 let (number, best) = (history.trials.len() + 1, history.best_seconds());
                 // However small the budget, one trial is seen through.
-                self.executor.stop().deadline = (number > 1).then_some(deadline);
+                self.executor.stop().deadline = (number > 1).then_some(deadline(self.executor));
+                let builds =
+                    round.iter().map_while(|(.., built)| built.as_ref().ok()).collect_vec();
+                let next =
+                    if builds.is_empty() { 0 } else { self.executor.ready(&builds, best)? };
+                let (answers, Candidate { recipe, code }, built) = round.remove(next);
                 let digest = digest(&code);
                 let outcome = match built {
                     Ok(built) => {
@@ -115,7 +121,8 @@ impl<'a, S: Space + ?Sized, E: Executor> Search<'a, S, E> {
                     }
                     Err(failure) => Err(failure),
                 };
-                let elapsed = earlier + started.elapsed().as_secs_f64();
+                let spent = started.elapsed().saturating_sub(self.executor.queued());
+                let elapsed = earlier + spent.as_secs_f64();
                 let trial = Trial { number, elapsed, answers, recipe, digest, outcome };
                 self.strategy.learn(&trial.answers, lesson_of(&trial));
                 self.journal.record(Entry::Trial(trial))?;

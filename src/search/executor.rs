@@ -1,4 +1,6 @@
-//! What a search needs of a [`Bench`], so that recorded timings can stand in for one.
+//! What a search needs of a [`Bench`], so that a cluster or recorded timings can stand in for one.
+
+use std::time::Duration;
 
 use crate::measure::{Bench, Building, Built, Code, Error, Measurement, Outcome, Stop, Timing};
 
@@ -17,11 +19,24 @@ pub trait Executor {
     fn start(&mut self, code: &Code) -> Result<Self::Building, Error>;
     /// Waits for a compile.
     fn finish(&mut self, building: Self::Building) -> Result<Outcome<Self::Built>, Error>;
+    /// Which of a round's builds to try next. An executor that tries them side by side starts them
+    /// all, and waits for one.
+    fn ready(&mut self, _round: &[&Self::Built], _best: f64) -> Result<usize, Error> {
+        Ok(0)
+    }
+    /// The time so far in which all work stood in a queue. The budget does not count it.
+    fn queued(&self) -> Duration {
+        Duration::ZERO
+    }
     /// Times and checks code that is to beat `best` seconds.
     fn trial(&mut self, built: &Self::Built, best: f64) -> Result<Outcome<Measurement>, Error>;
-    /// Times code again, or with `None` the original, for about `seconds`.
-    fn time(&mut self, built: Option<&Self::Built>, seconds: f64)
-    -> Result<Outcome<Timing>, Error>;
+    /// Times each piece of code, or with `None` the original, in turns and on one machine.
+    fn race(
+        &mut self,
+        field: &[Option<&Self::Built>],
+        rounds: usize,
+        seconds: f64,
+    ) -> Result<Vec<Outcome<Timing>>, Error>;
     /// The check that a winner must pass. Returns the further sizes that it covered.
     fn certify(&mut self, built: &Self::Built) -> Result<Outcome<Vec<String>>, Error>;
 }
@@ -50,8 +65,13 @@ impl Executor for Bench {
         Bench::trial(self, built, best)
     }
 
-    fn time(&mut self, built: Option<&Built>, seconds: f64) -> Result<Outcome<Timing>, Error> {
-        Bench::time(self, built.unwrap_or(self.original()), seconds)
+    fn race(
+        &mut self,
+        field: &[Option<&Built>],
+        rounds: usize,
+        seconds: f64,
+    ) -> Result<Vec<Outcome<Timing>>, Error> {
+        Bench::race(self, field, rounds, seconds)
     }
 
     fn certify(&mut self, built: &Built) -> Result<Outcome<Vec<String>>, Error> {

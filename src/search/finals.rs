@@ -104,32 +104,36 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
     }
 
     /// The runners that last, fastest first.
-    fn race(&mut self, mut field: Vec<Runner>, rounds: usize) -> Result<Vec<Runner>, Error> {
-        if rounds >= SUFFICIENT_ROUNDS {
-            field.iter_mut().for_each(|(_, timing)| timing.samples.clear());
+    fn race(&mut self, field: Vec<Runner>, rounds: usize) -> Result<Vec<Runner>, Error> {
+        if rounds == 0 {
+            return Ok(field);
         }
-        for _ in 0..rounds {
-            let mut lasting = Vec::new();
-            for (number, mut timing) in field {
-                let turn = match number {
-                    Some(number) => self.with_build(number, |executor, built| {
-                        executor.time(Some(built), TURN_SECONDS)
-                    })?,
-                    None => Some(
-                        self.executor
-                            .time(None, TURN_SECONDS)?
-                            .map_err(measure::Error::Original)?,
-                    ),
-                };
-                if let Some(turn) = turn {
-                    timing.extend(turn);
+        let mut starters = Vec::new();
+        for runner in field {
+            let Some(number) = runner.0 else {
+                starters.push(runner);
+                continue;
+            };
+            starters.extend(self.with_build(number, |_, _| Ok(Ok(runner)))?);
+        }
+        let builds = starters.iter().map(|(number, _)| number.map(|it| &self.builds[&it].1));
+        let outcomes = self.executor.race(&builds.collect_vec(), rounds, TURN_SECONDS)?;
+        let mut lasting = Vec::new();
+        for ((number, mut timing), outcome) in starters.into_iter().zip(outcomes) {
+            match (outcome, number) {
+                (Ok(turns), _) if rounds >= SUFFICIENT_ROUNDS => lasting.push((number, turns)),
+                (Ok(turns), _) => {
+                    timing.extend(turns);
                     lasting.push((number, timing));
                 }
+                (Err(failure), Some(number)) => {
+                    self.journal.record(Entry::Disqualified(number, failure))?;
+                }
+                (Err(failure), None) => return Err(measure::Error::Original(failure).into()),
             }
-            field = lasting;
         }
-        field.sort_by(|a, b| a.1.seconds().total_cmp(&b.1.seconds()));
-        Ok(field)
+        lasting.sort_by(|a, b| a.1.seconds().total_cmp(&b.1.seconds()));
+        Ok(lasting)
     }
 
     /// Does something with a trial's build, which is made again if need be. Any failure

@@ -23,6 +23,10 @@ pub fn taking(milliseconds: f64) -> Timing {
     Timing { samples: vec![milliseconds / 1000.0; 3], ..Timing::default() }
 }
 
+fn time_of(code: &Code) -> Timing {
+    taking(code.definitions.parse().unwrap())
+}
+
 impl Fake {
     pub fn new() -> Self {
         Self { baseline: taking(60.0), ..Self::default() }
@@ -58,16 +62,17 @@ impl Executor for Fake {
         if let Some((_, failure)) = self.trial_failures.iter().find(|(it, _)| *it == code.entry) {
             return Ok(Err(failure.clone()));
         }
-        let timing = if self.lucky == Some(&code.entry) {
-            Ok(taking(17.0))
-        } else {
-            self.time(Some(code), 0.0)?
-        };
-        Ok(timing.map(|timing| Measurement { timing, agreement: Agreement::Exact }))
+        let timing = if self.lucky == Some(&code.entry) { taking(17.0) } else { time_of(code) };
+        Ok(Ok(Measurement::new(timing, Agreement::Exact)))
     }
 
-    fn time(&mut self, code: Option<&Code>, _: f64) -> Result<Outcome<Timing>, measure::Error> {
-        Ok(Ok(code.map_or(self.baseline.clone(), |it| taking(it.definitions.parse().unwrap()))))
+    fn race(
+        &mut self,
+        field: &[Option<&Code>],
+        _: usize,
+        _: f64,
+    ) -> Result<Vec<Outcome<Timing>>, measure::Error> {
+        Ok(field.iter().map(|code| Ok(code.map_or(self.baseline.clone(), time_of))).collect())
     }
 
     fn certify(&mut self, code: &Code) -> Result<Outcome<Vec<String>>, measure::Error> {
