@@ -140,9 +140,9 @@ impl Race<'_> {
 
     fn workshop(&self, toolchain: Toolchain, side: Side) -> io::Result<Workshop> {
         let conditions = Conditions {
-            cold: false,
             threads: Some(self.threads),
             reassociate: side == Side::Peer,
+            ..Conditions::default()
         };
         let mut workshop = Workshop::new(toolchain, conditions, TILEWRIGHT.into(), self.scratch)?;
         // All of a kernel's compiles run at once.

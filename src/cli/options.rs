@@ -18,7 +18,7 @@ use crate::toolchain::Toolchain;
 use crate::transform::{Draft, Settings};
 
 // The source file and how it is built.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Input {
     /// A C file with a region between `#pragma scop` and `#pragma endscop`
     pub source: PathBuf,

@@ -12,6 +12,7 @@ use super::worker::Report;
 use super::workshop::Purpose;
 use super::{Building, Built, Code, Error, Inputs, Outcome, Timing, Workshop};
 use crate::ir::Region;
+use crate::toolchain::Toolchain;
 
 /// The seconds that the repeats of one timing may take.
 const ALLOWANCE: f64 = 0.2;
@@ -114,7 +115,17 @@ impl Bench {
     /// Starts to compile code as the user's program would. [Finish](Workshop::finish) every compile
     /// before timing anything.
     pub fn start(&self, code: &Code) -> Result<Building, Error> {
-        self.workshop.start(&self.region, code, Purpose::Timing(&self.inputs.constants))
+        self.start_with(code, self.workshop.toolchain())
+    }
+
+    /// The same, with another compiler or other flags.
+    pub fn start_with(&self, code: &Code, toolchain: &Toolchain) -> Result<Building, Error> {
+        self.workshop.start_with(
+            toolchain,
+            &self.region,
+            code,
+            Purpose::Timing(&self.inputs.constants),
+        )
     }
 
     /// Compiles code as the user's program would.

@@ -92,7 +92,14 @@ impl Bench {
         let start = |it: &Built| {
             let missing = it.twin.get().is_none();
             missing
-                .then(|| self.workshop.start(&self.region, &it.code, Purpose::Checking))
+                .then(|| {
+                    self.workshop.start_with(
+                        &it.toolchain,
+                        &self.region,
+                        &it.code,
+                        Purpose::Checking,
+                    )
+                })
                 .transpose()
         };
         let finish = |it: &'a Built, building| -> Result<Outcome<&'a Built>, Error> {

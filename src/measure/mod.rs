@@ -7,6 +7,7 @@
 mod bench;
 mod capture;
 mod cell;
+mod checkout;
 mod code;
 mod compare;
 mod counters;

@@ -1,16 +1,13 @@
 //! Builds the user's program with one file changed, and never in the user's own tree.
 
-use std::fs::{self, File};
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io};
+use std::{env, fs};
 
-use serde::{Deserialize, Serialize};
-use walkdir::{DirEntry, WalkDir};
-
+use super::checkout::{copy_tree, shell};
 use super::process::Process;
 use super::{Error, Workshop};
+use serde::{Deserialize, Serialize};
 
 /// How the program that reaches a region is built and run.
 #[derive(Debug, Clone, Hash, Serialize, Deserialize)]
@@ -39,7 +36,8 @@ impl Program {
             Self::Compiled => {
                 let [changed, program] = ["changed.c", "program"].map(|name| folder.join(name));
                 fs::write(&changed, text)?;
-                let (toolchain, mut compiler) = (workshop.toolchain(), workshop.compiler());
+                let (toolchain, mut compiler) =
+                    (workshop.toolchain(), workshop.compiler(workshop.toolchain()));
                 compiler.arg("-iquote").arg(Path::new(".").join(source).with_file_name(""));
                 compiler.arg(changed).args(&toolchain.sources).args(&toolchain.libraries);
                 compiler.args(["-lm", "-o"]).arg(&program);
@@ -64,39 +62,4 @@ impl Program {
             _ => Ok(run),
         }
     }
-}
-
-fn shell(line: &str, folder: &Path) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", line]).current_dir(folder).env("PWD", folder);
-    command
-}
-
-/// Copies with modification times, so that `make` does no more than it must.
-fn copy_tree(tree: &Path, copy: &Path, workshop: &Workshop) -> Result<(), Error> {
-    let scratch = fs::canonicalize(workshop.folder())?;
-    // A folder that CMake has configured would build the original tree, by its absolute paths.
-    let wanted = |entry: &DirEntry| {
-        let configured = entry.depth() > 0 && entry.path().join("CMakeCache.txt").exists();
-        !(configured || entry.path() == scratch || entry.file_name() == ".git")
-    };
-    if tree.join("CMakeCache.txt").exists() {
-        return Err(Error::ConfiguredInPlace);
-    }
-    for entry in WalkDir::new(tree).into_iter().filter_entry(wanted) {
-        workshop.stop.check()?;
-        let entry = entry.map_err(io::Error::from)?;
-        let moved = |path: &Path| path.strip_prefix(tree).map(|inside| copy.join(inside)).ok();
-        let target = moved(entry.path()).expect("a walk stays below its root");
-        if entry.file_type().is_dir() {
-            fs::create_dir(target)?;
-        } else if entry.file_type().is_symlink() {
-            let end = fs::canonicalize(entry.path()).or_else(|_| fs::read_link(entry.path()))?;
-            symlink(moved(&end).unwrap_or(end), target)?;
-        } else if entry.file_type().is_file() {
-            fs::copy(entry.path(), &target)?;
-            File::open(target)?.set_modified(fs::metadata(entry.path())?.modified()?)?;
-        }
-    }
-    Ok(())
 }

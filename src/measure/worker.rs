@@ -42,6 +42,8 @@ pub(super) struct Job {
     /// How much other memory to walk through before each run.
     pub flush_bytes: usize,
     pub events: Vec<Event>,
+    /// The name of the event whose count is kept for every sample.
+    pub objective: Option<String>,
     pub plan: Plan,
     /// The process that wants the reply.
     pub parent: u32,
@@ -123,7 +125,8 @@ struct Runner<'a> {
 impl Runner<'_> {
     fn measure(mut self) -> io::Result<Outcome<Report>> {
         let plan = &self.job.plan;
-        let mut timing = Timing::default();
+        let scores = self.job.objective.as_ref().map(|_| Vec::new());
+        let mut timing = Timing { scores, ..Timing::default() };
         let Some(first) = self.run(Some(&mut timing.counts)) else {
             return Ok(Err(Failure::Declined));
         };
@@ -139,7 +142,7 @@ impl Runner<'_> {
 
         let hopeless = plan.rival.is_some_and(|rival| first > 0.05 + 2.0 * rival);
         if first >= WARM_UP_SECONDS || hopeless || plan.allowance.is_none() {
-            timing.samples.push(first);
+            self.add_sample(&mut timing, first);
         } else if first < SECOND_WARM_UP_SECONDS {
             self.run(None);
         }
@@ -151,9 +154,16 @@ impl Runner<'_> {
                 runs.extend(self.run(None));
             }
             let mean = runs.iter().sum::<f64>() / runs.len() as f64;
-            timing.samples.push((mean - overhead).max(1e-9));
+            self.add_sample(&mut timing, (mean - overhead).max(1e-9));
         }
         Ok(Ok(Report { timing, digest, difference }))
+    }
+
+    fn add_sample(&self, timing: &mut Timing, seconds: f64) {
+        timing.samples.push(seconds);
+        if let Some((scores, name)) = timing.scores.as_mut().zip(self.job.objective.as_ref()) {
+            scores.extend(timing.counts.get(name).map(|&count| count as f64));
+        }
     }
 
     /// The seconds that one run on fresh inputs takes, unless the entry test fails.

@@ -22,7 +22,7 @@ pub(super) const SOURCE: &str = "variant.c";
 const LIBRARY: &str = "variant.so";
 
 /// What is asked of every run.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Conditions {
     /// Whether each run starts with none of its data in the caches.
     pub cold: bool,
@@ -30,6 +30,8 @@ pub struct Conditions {
     pub threads: Option<usize>,
     /// Whether results may differ by rounding.
     pub reassociate: bool,
+    /// The event whose count is to be least, unless time is.
+    pub objective: Option<Event>,
 }
 
 /// A compiler, a worker, and a folder for what passes between them.
@@ -61,6 +63,7 @@ pub struct Building {
 #[derive(Debug)]
 pub struct Built {
     pub(super) code: Code,
+    pub(super) toolchain: Toolchain,
     /// The same code built for checking, once that has been needed.
     pub(super) twin: OnceCell<Box<Outcome<Built>>>,
     folder: TempDir,
@@ -86,7 +89,8 @@ impl Workshop {
         Ok(Self {
             stop: Stop::default(),
             compile_limit: Duration::from_secs(60),
-            events: Event::usual(),
+            // With no other event to share its hardware, the objective is always counted.
+            events: conditions.objective.clone().map_or_else(Event::usual, |it| vec![it]),
             launcher: Vec::new(),
             toolchain,
             conditions,
@@ -103,7 +107,7 @@ impl Workshop {
 
     /// What is asked of every run.
     pub fn conditions(&self) -> Conditions {
-        self.conditions
+        self.conditions.clone()
     }
 
     /// The machine that runs the code.
@@ -115,15 +119,25 @@ impl Workshop {
         self.folder.path()
     }
 
-    /// The compiler, with its warnings off and its temporary files where ours are.
-    pub(super) fn compiler(&self) -> Command {
-        let mut command = self.toolchain.command();
+    /// A compiler, with its warnings off and its temporary files where ours are.
+    pub(super) fn compiler(&self, toolchain: &Toolchain) -> Command {
+        let mut command = toolchain.command();
         command.arg("-w").env("TMPDIR", self.folder());
         command
     }
 
     pub(super) fn start(
         &self,
+        region: &Region,
+        code: &Code,
+        purpose: Purpose,
+    ) -> Result<Building, Error> {
+        self.start_with(&self.toolchain, region, code, purpose)
+    }
+
+    pub(super) fn start_with(
+        &self,
+        toolchain: &Toolchain,
         region: &Region,
         code: &Code,
         purpose: Purpose,
@@ -135,14 +149,19 @@ impl Workshop {
             Purpose::Checking => (&[][..], &["-fno-fast-math", "-ffp-contract=off"]),
         };
         fs::write(&source, code.wrapped(region, constants))?;
-        let mut command = self.compiler();
+        let mut command = self.compiler(toolchain);
         command.args(flags).args(code.is_threaded().then_some("-fopenmp"));
         command.args(["-shared", "-fPIC", "-fvisibility=hidden"]).arg(source);
         command.args(["-lm", "-o"]).arg(library);
         let compiler = Process::start(&mut command, &log)?;
         Ok(Building {
             compiler,
-            product: Built { code: code.clone(), twin: OnceCell::new(), folder },
+            product: Built {
+                code: code.clone(),
+                toolchain: toolchain.clone(),
+                twin: OnceCell::new(),
+                folder,
+            },
         })
     }
 
@@ -175,6 +194,7 @@ impl Workshop {
             pin: !built.code.is_threaded(),
             flush_bytes: if self.conditions.cold { 2 * cached_bytes } else { 0 },
             events: self.events.clone(),
+            objective: self.conditions.objective.as_ref().map(|event| event.name.clone()),
             plan,
             parent: std::process::id(),
             reply,

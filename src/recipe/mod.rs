@@ -58,6 +58,8 @@ pub struct Setup {
 pub struct Run {
     /// Every choice that was reached, in order.
     pub answers: Vec<Answer>,
+    /// For each of them, how many steps had been taken when it was made.
+    pub steps_before: Vec<usize>,
     /// What the steps made, if the recipe ran to its end.
     pub outcome: Result<Proposal, Error>,
 }
@@ -90,7 +92,8 @@ impl Recipe {
             let calls = session.calls.iter().map(spans).collect();
             Proposal { drafts: std::mem::take(&mut session.setup.drafts), calls }
         });
-        Run { answers: std::mem::take(&mut session.answers), outcome }
+        let steps_before = std::mem::take(&mut session.steps_before);
+        Run { answers: std::mem::take(&mut session.answers), steps_before, outcome }
     }
 
     /// Runs the recipe with each open parameter at its default, and verifies the result.

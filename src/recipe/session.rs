@@ -31,6 +31,8 @@ pub struct Session {
     pub calls: Vec<Vec<Origin>>,
     /// The choices so far.
     pub answers: Vec<Answer>,
+    /// For each of them, how many steps had been taken when it was made.
+    pub steps_before: Vec<usize>,
     /// The draft that statement numbers, labels and `region()` refer to.
     pub focus: Option<usize>,
     /// The call of the library that is under way.
@@ -53,6 +55,7 @@ impl Session {
             focus,
             setup,
             answers: Vec::new(),
+            steps_before: Vec::new(),
             library_call: None,
             is_unchecked: false,
             imports: BTreeMap::new(),
@@ -144,6 +147,7 @@ impl Session {
                 let choice = if open { self.chooser.choose(&question) } else { 0 };
                 let value = question.options[choice].clone();
                 self.answers.push(Answer { question, choice });
+                self.steps_before.push(self.calls.iter().map(Vec::len).sum());
                 Ok(value)
             }
         }

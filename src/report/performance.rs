@@ -152,7 +152,7 @@ pub fn environment(
     peaks: Option<&Peaks>,
     compiler: &str,
     command: &[String],
-    conditions: Conditions,
+    conditions: &Conditions,
 ) -> Block {
     let Machine { name, cores, vector_registers, vector_bytes, .. } = machine;
     let caches = (1..).zip(&machine.caches).map(|(at, it)| format!("L{at} {} KiB", it.bytes >> 10));

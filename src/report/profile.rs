@@ -170,7 +170,7 @@ impl Profile {
         blocks.extend(self.listings.iter().map(|(title, text)| Block::code(title, text, false)));
         let Self { machine, compiler, command, conditions, .. } = self;
         blocks.push(Block::Subheading("Machine and compiler".into()));
-        blocks.push(performance::environment(machine, peaks, compiler, command, *conditions));
+        blocks.push(performance::environment(machine, peaks, compiler, command, conditions));
         Ok(Page { title: format!("Tilewright: profile of {}", self.source), blocks })
     }
 

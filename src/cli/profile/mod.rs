@@ -140,7 +140,12 @@ impl Compare {
 
     fn conditions(&self) -> Conditions {
         let threads = Some(self.target.threads).filter(|&threads| threads > 1);
-        Conditions { cold: self.cold, threads, reassociate: self.input.reassociate }
+        Conditions {
+            cold: self.cold,
+            threads,
+            reassociate: self.input.reassociate,
+            objective: None,
+        }
     }
 
     /// A profile with no readings yet.

@@ -153,6 +153,7 @@ impl<'a> Tuner<'a> {
             cold: self.options.cold,
             threads: Some(self.options.target.threads).filter(|&threads| threads > 1),
             reassociate: self.options.input.reassociate,
+            objective: None,
         };
         let toolchain = self.project.toolchain.clone();
         let mut workshop =

@@ -227,7 +227,7 @@ impl Search {
         blocks.extend(table::trials(self));
         blocks.push(Block::Subheading("Machine and compiler".into()));
         let peaks = self.findings.peaks.as_ref();
-        blocks.push(performance::environment(host, peaks, compiler, command, *conditions));
+        blocks.push(performance::environment(host, peaks, compiler, command, conditions));
         blocks
     }
 }
