@@ -8,6 +8,7 @@ use super::diagnostic::Diagnostic;
 use super::options::{self, Output};
 use crate::machine::Machine;
 use crate::measure;
+use crate::toolchain::Language;
 
 /// Describe this machine, as a file for --machine
 #[derive(Args)]
@@ -29,7 +30,7 @@ impl Describe {
     pub fn run(self) -> Result<(), Diagnostic> {
         let mut machine = Machine::detect();
         if self.measure {
-            let toolchain = options::toolchain(self.cc, &[])?;
+            let toolchain = options::toolchain(Language::C, self.cc, &[])?;
             let aimed = machine.clone().targeting(&toolchain.predefined_macros()?);
             let failed = |cause| Diagnostic::error(format!("cannot measure the peaks: {cause}"));
             machine.peaks = Some(measure::peaks(&toolchain, &aimed).map_err(failed)?);

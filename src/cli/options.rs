@@ -14,18 +14,18 @@ use crate::frontend;
 use crate::ir::Region;
 use crate::machine::Machine;
 use crate::recipe::Fixed;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Language, Toolchain};
 use crate::transform::{Draft, Settings};
 
 // The source file and how it is built.
 #[derive(Args, Clone)]
 pub struct Input {
-    /// A C file with a region between `#pragma scop` and `#pragma endscop`
+    /// A C or Fortran file with a region between `#pragma scop` and `#pragma endscop` (`!$pragma`)
     pub source: PathBuf,
     /// Take only this function; it needs no pragmas
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
-    /// The C compiler [default: $CC, or cc]
+    /// The compiler [default: $CC, or cc; for Fortran $FC, or gfortran]
     #[arg(long, value_name = "COMPILER")]
     pub cc: Option<OsString>,
     /// A machine description, in place of this machine's
@@ -34,7 +34,7 @@ pub struct Input {
     /// Allow floating-point sums and products to be reordered, which changes their rounding
     #[arg(long)]
     pub reassociate: bool,
-    /// The compiler's flags, after $CFLAGS, and further source files [default: -O3 -march=native]
+    /// The compiler's flags, after $CFLAGS or $FFLAGS, and further source files [default: -O3 -march=native]
     #[arg(last = true, value_name = "FLAGS")]
     pub flags: Vec<OsString>,
 }
@@ -42,7 +42,7 @@ pub struct Input {
 impl Input {
     /// Reads the source and describes the machine.
     pub fn open(&self) -> Result<Project, Diagnostic> {
-        let toolchain = toolchain(self.cc.clone(), &self.flags)?;
+        let toolchain = toolchain(Language::of(&self.source), self.cc.clone(), &self.flags)?;
         let source = frontend::read(&self.source, &toolchain, self.function.as_deref())?;
         let machine = match &self.machine {
             Some(path) => Machine::read(path)?,
@@ -81,11 +81,16 @@ pub fn shell_line(arguments: impl IntoIterator<Item = OsString>) -> String {
     shlex::try_join(words).expect("no argument of a process holds a NUL")
 }
 
-/// The compiler that `--cc` or `$CC` names, with `$CFLAGS` and then these flags.
-pub fn toolchain(cc: Option<OsString>, flags: &[OsString]) -> Result<Toolchain, Diagnostic> {
-    let mut command = cc.map_or_else(|| words_of("CC"), |cc| Ok(vec![cc]))?.into_iter();
-    let compiler = command.next().unwrap_or_else(|| Toolchain::default().compiler);
-    let arguments = words_of("CFLAGS")?.into_iter().chain(flags.iter().cloned());
+/// The compiler that `--cc` or else the environment names, with its flags and then these.
+pub fn toolchain(
+    language: Language,
+    cc: Option<OsString>,
+    flags: &[OsString],
+) -> Result<Toolchain, Diagnostic> {
+    let [named, preset] = language.variables();
+    let mut command = cc.map_or_else(|| words_of(named), |cc| Ok(vec![cc]))?.into_iter();
+    let compiler = command.next().unwrap_or_else(|| language.compiler().into());
+    let arguments = words_of(preset)?.into_iter().chain(flags.iter().cloned());
     Ok(Toolchain { leading: command.collect(), ..Toolchain::new(compiler, arguments) })
 }
 

@@ -65,6 +65,7 @@ fn call(region: &Region, kernel: &Kernel, helpers: &Helpers, indent: &str) -> St
                 tests.push(format!("!__builtin_strcmp({spell}({call}), {stringized})"));
             }
             MacroUse::Conditional(condition) => conditionals.push(condition),
+            MacroUse::Digits(_) => unreachable!("C has type tests for its sizes"),
         }
     }
     tests.extend(region.site.type_tests.iter().cloned());

@@ -33,7 +33,7 @@ pub enum ExprKind {
     /// A test of any type, then the value where it is not zero, then the other. Only the chosen
     /// value is evaluated.
     Select(Box<Expr>, Box<Expr>, Box<Expr>),
-    /// A pure function of the C library, by its name there: `sqrtf`, `abs`.
+    /// A pure function of the C library, by its name there: `sqrtf`, `abs`. Or [`super::POWER`].
     Call(String, Vec<Expr>),
 }
 

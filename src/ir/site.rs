@@ -1,11 +1,12 @@
 //! How a region sits in the user's file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::VariableId;
+use super::{Affine, VariableId};
+use crate::toolchain::SourceForm;
 
 /// Byte offsets in the user's file.
 pub type Span = std::ops::Range<usize>;
@@ -15,7 +16,8 @@ pub type Span = std::ops::Range<usize>;
 pub struct Site {
     /// What is replaced: the region and its pragmas, as whole lines where they have theirs alone.
     pub span: Span,
-    /// Where a new function can be defined: the start of a line before the enclosing function.
+    /// Where a new function can be defined: the start of a line before the enclosing function,
+    /// or in Fortran the outermost program unit.
     pub definitions_at: usize,
     /// Declarations from the region that later code uses. They go before the new code.
     pub declarations: Vec<Vec<u8>>,
@@ -23,7 +25,7 @@ pub struct Site {
     pub original: Vec<u8>,
     /// The macros that the region depends on.
     pub macros: Vec<MacroUse>,
-    /// C expressions that hold while types and extents are as they were read, and the arguments can
+    /// Expressions that hold while types and extents are as they were read, and the arguments can
     /// be evaluated. Each may be evaluated only once those before it hold.
     pub type_tests: Vec<String>,
     /// What the region reads as unchanging, though a pointer could reach it. Nothing that it writes
@@ -35,8 +37,25 @@ pub struct Site {
     pub names: Arc<BTreeSet<String>>,
     /// A C file of its own that defines [`Site::REFERENCE`]: the nest as the user wrote it, in a
     /// `void` function that takes the region's [arguments](super::Region::arguments), every
-    /// address as a `void *`.
+    /// address as a `void *`. For Fortran it is a free-form file, and the subroutine is `bind(C)`.
     pub reference: String,
+    /// Present if the file is in Fortran.
+    pub fortran: Option<FortranSite>,
+}
+
+/// What new Fortran must know of its place. A region's arrays have their subscripts reversed, and
+/// counted from zero. Its logical values are integers.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FortranSite {
+    /// How the file's lines are read.
+    pub form: SourceForm,
+    /// The name of the outermost program unit around the region.
+    pub unit: String,
+    /// Whether only pure procedures may be called at the region.
+    pub is_pure: bool,
+    /// Where the user's subscripts start, slowest first, in terms of the parameters. An array that
+    /// is missing has no such bounds, and reads best with subscripts from 1.
+    pub lower_bounds: BTreeMap<VariableId, Vec<Affine>>,
 }
 
 impl Site {
@@ -60,9 +79,11 @@ pub enum MacroUse {
     Expansion {
         /// `N`, or `MIN(a, b)`.
         call: String,
-        /// What `#` makes of its expansion, quotes included.
+        /// What `#` makes of its expansion, quotes included. In Fortran, the expansion in single quotes.
         stringized: String,
     },
     /// This `#if` condition held.
     Conditional(String),
+    /// This macro in a Fortran file is a parameter, and must expand to nothing but digits.
+    Digits(String),
 }

@@ -210,6 +210,11 @@ pub trait Names {
 
     /// A cell.
     fn access(&self, access: &Access) -> String {
+        self.bracketed(access)
+    }
+
+    /// A cell in C's notation.
+    fn bracketed(&self, access: &Access) -> String {
         let subscripts =
             access.subscripts.iter().map(|subscript| format!("[{}]", self.subscript(subscript)));
         std::iter::once(self.variable(access.variable)).chain(subscripts).collect()
@@ -292,6 +297,31 @@ impl Names for UserNames<'_> {
 
     fn variable(&self, id: VariableId) -> String {
         self.region[id].name.clone()
+    }
+
+    fn access(&self, access: &Access) -> String {
+        let Some(site) =
+            self.region.site.fortran.as_ref().filter(|_| !access.subscripts.is_empty())
+        else {
+            return self.bracketed(access);
+        };
+        let bounds = site.lower_bounds.get(&access.variable);
+        let own = access.subscripts.iter().enumerate().rev().map(|(at, subscript)| {
+            let lower = bounds.map_or(1.into(), |bounds| bounds[at].clone());
+            match subscript {
+                Subscript::Affine(position) => self.affine(&(lower + position)),
+                Subscript::Computed(position) => match &position.kind {
+                    _ if lower == 0.into() => self.expr(position),
+                    ExprKind::Binary(BinaryOp::Subtract, written, less)
+                        if less.kind == ExprKind::Index(lower.clone()) =>
+                    {
+                        self.expr(written)
+                    }
+                    _ => self.expr(position).binary(BinaryOp::Add, &self.affine(&lower)),
+                },
+            }
+        });
+        format!("{}({})", self.variable(access.variable), own.format(", "))
     }
 }
 

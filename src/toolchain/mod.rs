@@ -1,5 +1,7 @@
 //! The user's compiler and its flags.
 
+mod language;
+
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -8,10 +10,13 @@ use std::process::{Command, Output, Stdio};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::language::{Language, SourceForm};
+
 /// Flags whose value may be the next argument.
-const FLAGS_WITH_VALUES: [&str; 18] = [
+const FLAGS_WITH_VALUES: [&str; 19] = [
     "-D",
     "-I",
+    "-J",
     "-L",
     "-U",
     "-B",
@@ -47,7 +52,7 @@ pub struct Toolchain {
 
 /// The compiler did not start.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot run the compiler `{}`: {cause}; install gcc or clang, or name one with --cc", compiler.display())]
+#[error("cannot run the compiler `{}`: {cause}; install gcc or clang (for Fortran, gfortran), or name one with --cc", compiler.display())]
 pub struct MissingCompiler {
     compiler: OsString,
     cause: io::Error,
@@ -117,7 +122,7 @@ impl Toolchain {
 
 impl Default for Toolchain {
     fn default() -> Self {
-        Self::new("cc".into(), [])
+        Self::new(Language::C.compiler().into(), [])
     }
 }
 
