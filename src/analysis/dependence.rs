@@ -99,12 +99,12 @@ pub struct Dependences {
 /// Dependences that the user vouches never occur.
 #[derive(Debug, Clone)]
 pub struct Ignored {
-    /// The statements at both ends.
-    pub statements: Vec<usize>,
-    /// The variable.
-    pub variable: VariableId,
-    /// The level of the source's loop that would carry them.
-    pub carrier: usize,
+    /// The statements that run first.
+    pub sources: Vec<usize>,
+    /// Those at the other end.
+    pub sinks: Vec<usize>,
+    /// The variable, and the level of the source's loop that would carry them. None means all.
+    pub only: Option<(VariableId, usize)>,
 }
 
 type ByStatements = HashMap<(usize, usize), Rc<[Dependence]>>;
@@ -223,9 +223,13 @@ impl Dependences {
                 self.find((source, first), (sink, second), &mut found)?;
             }
         }
-        for Ignored { statements, variable, carrier } in &self.ignored {
-            if statements.contains(&source) && statements.contains(&sink) {
-                found.retain(|each| (each.variable(), each.carrier) != (*variable, Some(*carrier)));
+        for Ignored { sources, sinks, only } in &self.ignored {
+            if sources.contains(&source) && sinks.contains(&sink) {
+                found.retain(|each| {
+                    only.is_some_and(|(variable, carrier)| {
+                        (each.variable(), each.carrier) != (variable, Some(carrier))
+                    })
+                });
             }
         }
         let found: Rc<[Dependence]> = found.into();

@@ -11,6 +11,7 @@ mod requirement;
 mod shape;
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use crate::ir::{Region, Span};
@@ -104,6 +105,17 @@ fn choices(functions: &[String]) -> String {
 /// Reads the marked regions of a file. With `function`, reads that function alone: its marked
 /// regions, or else every run of loops in it.
 pub fn read(path: &Path, toolchain: &Toolchain, function: Option<&str>) -> Result<Source, Error> {
+    read_nests(path, toolchain, function, &[])
+}
+
+/// As [`read`]. If there are `nests`, each is a region, whatever is marked: the function's
+/// outermost loops with these numbers, from 0, and what stands between them.
+pub fn read_nests(
+    path: &Path,
+    toolchain: &Toolchain,
+    function: Option<&str>,
+    nests: &[RangeInclusive<usize>],
+) -> Result<Source, Error> {
     let unreadable = |cause| Error::File { path: path.into(), cause };
     if path.metadata().map_err(unreadable)?.len() > MOST_BYTES {
         return Err(Error::TooLarge(path.into()));
@@ -111,7 +123,8 @@ pub fn read(path: &Path, toolchain: &Toolchain, function: Option<&str>) -> Resul
     let text = std::fs::read(path).map_err(unreadable)?;
     std::thread::scope(|scope| {
         let reader = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let reading = reader.spawn_scoped(scope, || c::read(path, text, toolchain, function));
+        let reading =
+            reader.spawn_scoped(scope, || c::read(path, text, toolchain, function, nests));
         reading.map_err(unreadable)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

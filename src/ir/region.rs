@@ -140,6 +140,15 @@ impl Region {
         leaf.domain.substitute(&leaf.counters)
     }
 
+    /// The numbers of the statements in each stretch of straight code.
+    pub fn blocks(&self) -> Vec<Vec<usize>> {
+        let blocks = self
+            .schedule
+            .leaves
+            .chunk_by(|a, b| [a.depth(), b.depth()] == [b.shared; 2] && a.domain == b.domain);
+        blocks.map(|block| block.iter().map(|leaf| leaf.number).collect()).collect()
+    }
+
     /// Whether some statement may write the variable.
     pub fn writes(&self, variable: VariableId) -> bool {
         let mut references =

@@ -23,6 +23,9 @@ pub struct Site {
     pub declarations: Vec<Vec<u8>>,
     /// The user's own text for the nest. It runs when the entry test fails.
     pub original: Vec<u8>,
+    /// The numbers of the statements in each stretch of straight code, those that were dropped as
+    /// idle included. Other systems' scripts count these.
+    pub blocks: Vec<Vec<usize>>,
     /// The macros that the region depends on.
     pub macros: Vec<MacroUse>,
     /// Expressions that hold while types and extents are as they were read, and the arguments can

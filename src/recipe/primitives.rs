@@ -51,6 +51,7 @@ pub const PRIMITIVES: &[(&str, Reader)] = &[
     (r#"affine(s, "[i, j] -> [j, i + j]")"#, |a| {
         Ok(Affine { map: a.required()?, from: a.optional()? })
     }),
+    (r#"remap(s, "[i, j] -> [i, -j]")"#, |a| Ok(Remap { map: a.required()? })),
     (r#"normalize(s, "i")"#, |a| Ok(Normalize { target: a.required()? })),
     (r#"hilbert(s, "i", 4)"#, |a| Ok(Hilbert { outer: a.required()?, side: a.required()? })),
     ("move_before(s, 0)", |a| Ok(Place { anchor: a.required()?, after: false })),
@@ -63,6 +64,7 @@ pub const PRIMITIVES: &[(&str, Reader)] = &[
     (r#"ignore_dependences(s, "i", "A")"#, |a| {
         Ok(IgnoreDependences { target: a.required()?, array: a.required()? })
     }),
+    ("ignore_between(s, 1)", |a| Ok(IgnoreBetween { sink: a.required()? })),
     (r#"replace_statement(s, "y[i] += x[i];")"#, |a| Ok(Replace { text: a.required()? })),
 ];
 

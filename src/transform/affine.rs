@@ -10,6 +10,9 @@
 //! on. An item on the right is a formula, `name = formula`, or a new name that conditions after a
 //! colon tie down. It is refused where the map is not one to one, or a dependence would run
 //! backwards.
+//!
+//! `remap(s, map)` maps the chosen statements alone, and each keeps its place among the others. A
+//! loop that one lacks counts as a single iteration at 0.
 
 use itertools::Itertools;
 
@@ -52,6 +55,35 @@ pub(super) fn affine(edit: &mut Edit, text: &str, from: Option<&LoopRef>) -> Res
             }
             edit.remap(at, old.clone(), &loops[kept..], &relation)?;
         }
+    }
+    edit.harmonize();
+    Ok(names)
+}
+
+pub(super) fn remap(edit: &mut Edit, text: &str) -> Result<Vec<String>> {
+    let map = Map::read(text)?;
+    let (kept, old, new) = (map.kept(), map.inputs.len(), map.outputs.len());
+    let mut names = Vec::new();
+    for at in (0..edit.schedule.leaves.len()).rev() {
+        let mapped = (at.saturating_sub(1)..=at).filter(|&leaf| edit.is_chosen(leaf)).count();
+        let shared = match edit.schedule.leaves[at].shared {
+            shared if mapped == 0 || old == new => shared,
+            shared if mapped == 2 && shared >= old => shared - old + new,
+            shared => shared.min(old).min(new),
+        };
+        if edit.is_chosen(at) {
+            let sizes = Scope::of_sizes(edit.region());
+            let leaf = &mut edit.schedule.leaves[at];
+            for level in leaf.depth()..old {
+                let name = unused_name(map.inputs[level], |name| leaf.level_of(name).is_some());
+                leaf.insert_loop(level, Loop::named(name));
+                leaf.domain = Condition::equal(Affine::level(level), 0) & &leaf.domain;
+            }
+            let loops = map.loops(leaf, 0);
+            names = loops.iter().map(|each| each.name.clone()).collect();
+            edit.remap(at, kept..old, &loops[kept..], &map.relation(sizes, 0)?)?;
+        }
+        edit.schedule.leaves[at].shared = shared;
     }
     edit.harmonize();
     Ok(names)

@@ -155,6 +155,7 @@ impl Draft {
             Primitive::Affine { map, from } => {
                 return affine::affine(edit, map, from.as_ref()).map(Created::Loops);
             }
+            Primitive::Remap { map } => return affine::remap(edit, map).map(Created::Loops),
             Primitive::Schedule { fuse } => {
                 return schedule::schedule(edit, *fuse).map(Created::Loops);
             }
@@ -168,6 +169,9 @@ impl Draft {
             Primitive::IgnoreDependences { target, array } => {
                 unchecked::ignore_dependences(edit, target, array)
                     .map(|fewer| *dependences = Rc::new(fewer))
+            }
+            Primitive::IgnoreBetween { sink } => {
+                unchecked::ignore_between(edit, sink).map(|fewer| *dependences = Rc::new(fewer))
             }
             Primitive::Replace { text } => {
                 replace::replace(edit, text).map(|changed| *dependences = Rc::new(changed))

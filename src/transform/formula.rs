@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use itertools::Itertools;
 use nom::branch::alt;
 use nom::bytes::complete::tag;
-use nom::character::complete::{alpha1, alphanumeric1, multispace0, one_of, u32};
+use nom::character::complete::{alpha1, alphanumeric1, digit0, multispace0, one_of, u32};
 use nom::combinator::{all_consuming, map_opt, not, opt, recognize};
 use nom::multi::{many0, many0_count, many1, separated_list1};
 use nom::sequence::{delimited, preceded, terminated};
@@ -38,9 +38,12 @@ impl Scope {
     }
 
     /// The statement's counters as the source has them, else loops that steps made, else sizes.
+    /// `level(2)` is the second loop as it is now.
     pub fn of_leaf(region: &Region, leaf: &Leaf) -> Self {
         let counters = region.schedule.leaves[leaf.statement].loops.iter().map(|each| &each.name);
+        let levels = (1..).map(|level| format!("level({level})"));
         Self::of_sizes(region)
+            .with(levels.zip(Affine::levels(0..leaf.depth())))
             .with_loops(leaf, leaf.depth())
             .with(counters.zip(leaf.counters.clone()))
     }
@@ -90,7 +93,10 @@ impl Scope {
             (Ok((_, read)), _) => Ok(read),
             (Err(_), Some(name)) => {
                 let names = self.names.iter().map(|(name, _)| name.clone());
-                let choices = names.filter(|name| !name.contains(' ')).unique().collect();
+                let choices = names
+                    .filter(|name| !name.contains(' ') && !name.starts_with("level("))
+                    .unique()
+                    .collect();
                 Err(StepError::Unknown { kind: "loop or size", name, choices })
             }
             (Err(_), None) => impossible(format!("{:?} {complaint}", text.trim())),
@@ -116,7 +122,7 @@ pub(super) fn check_size(value: &Affine) -> Result<()> {
 /// A name, which may be a field's: `g->rows`.
 pub(super) fn name(text: &str) -> IResult<&str, &str> {
     let rest = many0_count(alt((alphanumeric1, tag("_"), tag("->"), tag("."))));
-    recognize((alt((alpha1, tag("_"))), rest, opt(tag("()")))).parse(text)
+    recognize((alt((alpha1, tag("_"))), rest, opt((tag("("), digit0, tag(")"))))).parse(text)
 }
 
 pub(super) fn token<'a>(

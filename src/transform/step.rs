@@ -65,6 +65,7 @@ pub enum Primitive {
     DataCopy { target: LoopRef, array: String, options: CopyOptions },
     Prefetch { target: LoopRef, array: String, distance: Factor },
     Affine { map: String, from: Option<LoopRef> },
+    Remap { map: String },
     Normalize { target: LoopRef },
     Hilbert { outer: LoopRef, side: Factor },
     Place { anchor: Statements, after: bool },
@@ -72,6 +73,7 @@ pub enum Primitive {
     Known { condition: String },
     Pragma { target: LoopRef, text: String },
     IgnoreDependences { target: LoopRef, array: String },
+    IgnoreBetween { sink: Statements },
     Replace { text: String },
 }
 
@@ -118,6 +120,7 @@ impl Primitive {
             Self::DataCopy { .. } => "datacopy",
             Self::Prefetch { .. } => "prefetch",
             Self::Affine { .. } => "affine",
+            Self::Remap { .. } => "remap",
             Self::Normalize { .. } => "normalize",
             Self::Hilbert { .. } => "hilbert",
             Self::Place { after: false, .. } => "move_before",
@@ -126,13 +129,20 @@ impl Primitive {
             Self::Known { .. } => "known",
             Self::Pragma { .. } => "pragma",
             Self::IgnoreDependences { .. } => "ignore_dependences",
+            Self::IgnoreBetween { .. } => "ignore_between",
             Self::Replace { .. } => "replace_statement",
         }
     }
 
     /// Whether no check can tell that it keeps the result.
     pub fn is_unchecked(&self) -> bool {
-        matches!(self, Self::Pragma { .. } | Self::IgnoreDependences { .. } | Self::Replace { .. })
+        matches!(
+            self,
+            Self::Pragma { .. }
+                | Self::IgnoreDependences { .. }
+                | Self::IgnoreBetween { .. }
+                | Self::Replace { .. }
+        )
     }
 
     /// The arguments after the statements, as a recipe spells them.
@@ -160,13 +170,15 @@ impl Primitive {
             | Self::IgnoreDependences { target, array: text } => {
                 (vec![target.to_string()], Some(format!("{text:?}")))
             }
-            Self::Known { condition: text } | Self::Replace { text } => {
-                (vec![format!("{text:?}")], None)
-            }
+            Self::Known { condition: text }
+            | Self::Remap { map: text }
+            | Self::Replace { text } => (vec![format!("{text:?}")], None),
             Self::Affine { map, from } => {
                 (vec![format!("{map:?}")], from.as_ref().map(LoopRef::to_string))
             }
-            Self::Place { anchor, .. } => (vec![anchor.to_string()], None),
+            Self::Place { anchor, .. } | Self::IgnoreBetween { sink: anchor } => {
+                (vec![anchor.to_string()], None)
+            }
             Self::Schedule { fuse } => {
                 (Vec::new(), options([(!fuse).then(|| "fuse: false".to_owned())]))
             }

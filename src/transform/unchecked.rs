@@ -4,8 +4,11 @@
 //! - `pragma(s, "i", "GCC ivdep")` writes a pragma before the loop.
 //! - `ignore_dependences(s, "i", "x")` says that no two iterations of that loop of the source
 //!   depend on one another through `x`, as when an index array never repeats.
+//! - `ignore_between(s, t)` says that nothing in `t` depends on anything in `s`.
 
-use super::edit::Edit;
+use itertools::Itertools;
+
+use super::edit::{Edit, numbers};
 use super::error::{Result, impossible};
 use super::loop_mode::change;
 use super::step::{LoopRef, Statements};
@@ -35,10 +38,17 @@ pub(super) fn ignore_dependences(
     if !only.is_empty() {
         return impossible(format!("ignore_dependences takes a whole array, not {array:?}"));
     }
-    let ignored = source.find_by_level(target)?.into_iter().map(|(carrier, numbers)| Ignored {
-        statements: numbers.into_iter().map(|number| source.position(number)).collect(),
-        variable,
-        carrier,
+    let ignored = source.find_by_level(target)?.into_iter().map(|(carrier, numbers)| {
+        let ends = numbers.into_iter().map(|number| source.position(number)).collect_vec();
+        Ignored { sources: ends.clone(), sinks: ends, only: Some((variable, carrier)) }
     });
     Ok(edit.dependences.revised(edit.region().clone(), ignored.collect()))
+}
+
+pub(super) fn ignore_between(edit: &Edit, sink: &Statements) -> Result<Dependences> {
+    let statement = |number: usize| edit.schedule.leaves[edit.position(number)].statement;
+    let sources = edit.chosen.iter().copied().map(statement).collect();
+    let sinks = numbers(edit.region(), &edit.schedule, sink)?.into_iter().map(statement).collect();
+    let ignored = Ignored { sources, sinks, only: None };
+    Ok(edit.dependences.revised(edit.region().clone(), vec![ignored]))
 }

@@ -1,5 +1,7 @@
 //! Finds the regions: those that pragmas mark, or else the runs of loops in a function.
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 
 use super::context::{Context, File};
@@ -36,7 +38,7 @@ fn mark_of(statement: &Statement) -> Option<Mark<'_>> {
 }
 
 /// Every region of the file or of one function, in source order.
-pub fn regions(file: &File, only: Option<&str>) -> Found {
+pub fn regions(file: &File, only: Option<&str>, nests: &[RangeInclusive<usize>]) -> Found {
     let (unit, functions) = (file.unit, &file.program.functions);
     let opens = |&at: &usize| {
         let token = &unit.tokens[at];
@@ -49,10 +51,19 @@ pub fn regions(file: &File, only: Option<&str>) -> Found {
         let (name, tokens) = (&function.symbol.name, body.tokens.clone());
         let (statements, block_end, loops) = (&body.inner[..], tokens.end, Vec::new());
         let whole = Context { file, function, name, statements, tokens, block_end, loops };
-        if function.tokens.clone().any(|at| opens(&at)) { marked(&whole) } else { runs(&whole) }
+        if !nests.is_empty() {
+            nests.iter().map(|nest| numbered(&whole, nest)).collect()
+        } else if function.tokens.clone().any(|at| opens(&at)) {
+            marked(&whole)
+        } else {
+            runs(&whole)
+        }
     };
     if let Some(name) = only {
         return file.program.function(name).map(in_function).unwrap_or_default();
+    }
+    if !nests.is_empty() {
+        return Vec::new();
     }
     let around = |at: usize| {
         let function = functions.get(functions.partition_point(|it| it.tokens.end <= at));
@@ -161,6 +172,30 @@ fn marked(list: &Context) -> Found {
 
 fn name_in(mark: Mark<'_>) -> Option<&str> {
     if let Mark::Named(name) = mark { Some(name) } else { None }
+}
+
+fn is_loop(statement: &Statement) -> bool {
+    match (&statement.shape, &statement.inner[..]) {
+        (Shape::Label(_), [inner]) => is_loop(inner),
+        (Shape::Block, [_, own]) => own.tokens == statement.tokens,
+        (shape, _) => matches!(shape, Shape::For(_)),
+    }
+}
+
+/// The outermost loops with these numbers, and what stands between them.
+fn numbered(list: &Context, nest: &RangeInclusive<usize>) -> Result<Region, Refusal> {
+    let loops = list.statements.iter().positions(is_loop).collect_vec();
+    let (Some(&first), Some(&last)) = (loops.get(*nest.start()), loops.get(*nest.end())) else {
+        let name = list.function.symbol.id;
+        return Err(list.file.unit.refusal(
+            &(name..name + 1),
+            format!("`{}` has no loop {}", list.name, nest.end()),
+            &format!("its outermost loops count from 0, and there are {}", loops.len()),
+        ));
+    };
+    let is_hint = |it: &&Statement| matches!(it.shape, Shape::Pragma(_)) && mark_of(it).is_none();
+    let from = first - list.statements[..first].iter().rev().take_while(is_hint).count();
+    super::region(&list.narrowed(&list.statements[from..=last]))
 }
 
 /// The longest runs of acceptable statements that start and end with a loop.

@@ -27,6 +27,7 @@ mod unit;
 mod usage;
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use self::context::{Context, File};
@@ -38,17 +39,18 @@ use crate::toolchain::Toolchain;
 /// A constant from here on is taken for a size, which another build may change.
 const LEAST_SIZE: i64 = 32;
 
-/// As [`super::read`].
+/// As [`super::read_nests`].
 pub fn read(
     path: &Path,
     text: Vec<u8>,
     toolchain: &Toolchain,
     function: Option<&str>,
+    nests: &[RangeInclusive<usize>],
 ) -> Result<Source, Error> {
     let unit = preprocess::preprocess(path, text, toolchain)?;
     let program = Program::new(&unit);
     let file = File::new(&program, toolchain);
-    let mut regions = find::regions(&file, function);
+    let mut regions = find::regions(&file, function, nests);
     if regions.is_empty() {
         let with_loops = program.functions.iter().filter(|it| program.body(it).has_loop());
         let (path, functions) =
@@ -80,6 +82,7 @@ fn region(context: &Context) -> Result<Region, Refusal> {
         exposed: bindings.exposed,
         sealed: bindings.sealed,
         reference,
+        blocks: std::mem::take(&mut region.site.blocks),
         ..site
     };
     Ok(region)

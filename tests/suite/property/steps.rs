@@ -77,7 +77,8 @@ fn primitive(rng: &mut Rng, draft: &Draft, leaf: &Leaf) -> Option<Primitive> {
             Primitive::Parallelize { target, threads }
         }
         17 => Primitive::Prefetch { target, array: array(rng, draft, leaf)?.0, distance: 3.into() },
-        19..=22 => Primitive::Affine { map: pick(rng, MAPS).to_owned(), from: Some(target) },
+        19 => Primitive::Remap { map: pick(rng, MAPS).to_owned() },
+        20..=22 => Primitive::Affine { map: pick(rng, MAPS).to_owned(), from: Some(target) },
         23 => Primitive::Normalize { target },
         24 => Primitive::Hilbert { outer: target, side: 2.into() },
         25 | 26 => {

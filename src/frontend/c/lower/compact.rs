@@ -70,6 +70,7 @@ impl Lowering<'_> {
             leaf.domain = leaf.domain.map(&renumber);
         }
         induction::substitute(&mut region);
+        region.site.blocks = region.blocks();
         // The reference still stores to these, so it needs to be given them.
         let idle = dead_stores::remove(&mut region)
             .into_iter()
