@@ -48,7 +48,7 @@ fn read(text: &[u8], function: Option<&str>) -> Vec<Result<usize, Refusal>> {
             undefined: BTreeSet::new(),
         };
         let program = Program::new(&unit);
-        let regions = find::regions(&File::new(&program, &Toolchain::default()), function);
+        let regions = find::regions(&File::new(&program, &Toolchain::default()), function, &[]);
         regions.into_iter().map(|region| Ok(region?.statements.len())).collect()
     };
     let reader = std::thread::Builder::new().stack_size(STACK_BYTES);
