@@ -59,6 +59,8 @@ pub struct FortranSite {
     /// Where the user's subscripts start, slowest first, in terms of the parameters. An array that
     /// is missing has no such bounds, and reads best with subscripts from 1.
     pub lower_bounds: BTreeMap<VariableId, Vec<Affine>>,
+    /// The arrays and written scalars that are `logical`. A compiler may assume that no integer is.
+    pub logicals: BTreeSet<VariableId>,
 }
 
 impl Site {
