@@ -1,6 +1,6 @@
 //! Reads source files into [regions](crate::ir::Region).
 //!
-//! `c` knows the language. The modules beside it do the mathematics that any language needs.
+//! `c` parses, and `shared` makes regions of its trees. The modules beside them do the mathematics.
 
 mod c;
 mod dead_stores;
@@ -9,6 +9,7 @@ mod induction;
 mod polynomial;
 mod requirement;
 mod shape;
+mod shared;
 
 use std::io;
 use std::ops::RangeInclusive;
@@ -123,8 +124,10 @@ pub fn read_nests(
     let text = std::fs::read(path).map_err(unreadable)?;
     std::thread::scope(|scope| {
         let reader = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let reading =
-            reader.spawn_scoped(scope, || c::read(path, text, toolchain, function, nests));
+        let reading = reader.spawn_scoped(scope, || {
+            let unit = c::preprocess(path, text, toolchain)?;
+            shared::read(path, &c::Program::new(&unit), toolchain, function, nests)
+        });
         reading.map_err(unreadable)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

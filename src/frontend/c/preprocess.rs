@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
-use super::lex::{Kind, Lexeme, first_word, lex, text_start};
-use super::unit::{Call, Token, Unit};
 use crate::frontend::Error;
-use crate::toolchain::Toolchain;
+use crate::frontend::shared::lex::{Kind, Lexeme, first_word, lex, text_start};
+use crate::frontend::shared::unit::{Call, Token, Unit};
+use crate::toolchain::{Language, Toolchain};
 
 const AT: &str = "tilewright_marker_at_";
 const PROBE: &str = "tilewright_marker_probe";
@@ -58,7 +58,7 @@ pub fn preprocess(path: &Path, text: Vec<u8>, toolchain: &Toolchain) -> Result<U
     let marked = mark(&text, &written, &calls).map_err(unreadable)?;
     std::fs::write(&copy, marked).map_err(unreadable)?;
     let (tokens, reached) = unmark(lex(&compile(&["-E"], &copy)?), &mut calls);
-    Ok(Unit { text, written, tokens, calls, reached, macros, undefined })
+    Ok(Unit { language: Language::C, text, written, tokens, calls, reached, macros, undefined })
 }
 
 /// Each use of a macro outside another's arguments. It takes in all parentheses that follow, since

@@ -3,10 +3,10 @@
 
 use itertools::Itertools;
 
-use super::lower::{Bindings, View};
-use super::syntax::{Expression, Form, Header, Node, Shape, Statement, Symbol};
-use super::types::{CType, spell_integer};
-use super::{library, spell};
+use crate::frontend::shared::lower::{Bindings, View};
+use crate::frontend::shared::syntax::{Expression, Form, Header, Node, Shape, Statement, Symbol};
+use crate::frontend::shared::types::{CType, spell_integer};
+use crate::frontend::shared::{library, spell};
 use crate::ir::{Names, Region, Site, Storage, Type, Variable};
 
 /// As [`Site::reference`]. At the sizes that the source shows, the compiler sees constants, as it

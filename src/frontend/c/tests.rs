@@ -7,13 +7,14 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use super::context::File;
-use super::lex::lex;
 use super::parse::Program;
-use super::unit::{Token, Unit};
-use super::{Refusal, find};
+use crate::frontend::Refusal;
 use crate::frontend::STACK_BYTES;
-use crate::toolchain::Toolchain;
+use crate::frontend::shared::context::File;
+use crate::frontend::shared::find;
+use crate::frontend::shared::lex::lex;
+use crate::frontend::shared::unit::{Token, Unit};
+use crate::toolchain::{Language, Toolchain};
 
 const PROGRAMS: [&str; 6] = [
     include_str!("../../../tests/cases/conversions.c"),
@@ -39,6 +40,7 @@ fn read(text: &[u8], function: Option<&str>) -> Vec<Result<usize, Refusal>> {
             Some(Token { kind: lexeme.kind, text: text.into(), origin: Some(at) })
         });
         let unit = Unit {
+            language: Language::C,
             text: text.into(),
             tokens: tokens.collect(),
             reached: (0..written.len()).collect(),

@@ -10,9 +10,9 @@ use nom::sequence::{delimited, terminated};
 use super::expression::assignment;
 use super::input::{Input, Parsed, sign, word};
 use super::specifier::{Keyword, VOLATILE, attributes, keyword, specifiers, starts_type};
-use crate::frontend::c::syntax::{Declared, Form, Node, Role, Symbol};
-use crate::frontend::c::types::{CType, converted};
-use crate::frontend::c::{build, obstacle};
+use crate::frontend::shared::syntax::{Declared, Form, Node, Role, Symbol};
+use crate::frontend::shared::types::{CType, converted};
+use crate::frontend::shared::{build, obstacle};
 
 /// Reads a declaration, or the head of a function's definition, and declares its names.
 pub fn declaration(input: Input<'_>) -> Parsed<'_, Vec<Declared>> {
@@ -31,7 +31,8 @@ pub fn declaration(input: Input<'_>) -> Parsed<'_, Vec<Declared>> {
         // An initialiser that names the variable itself is read as naming an outer one.
         let names_itself =
             input.program.unit.tokens[end.at..rest.at].iter().any(|it| it.text == name.text());
-        let symbol = end.declare(Symbol { id, name: name.text().into(), ty, role, initial });
+        let symbol =
+            end.declare(Symbol { id, at: id, name: name.text().into(), ty, role, initial });
         let value = if names_itself && value.is_some() { initialiser(end.next()).1 } else { value };
         let target = build::node(Form::Name(symbol.clone()), Vec::new(), name.at..name.at + 1);
         let assignment =
@@ -131,5 +132,8 @@ fn parameter(input: Input<'_>) -> Parsed<'_, Option<Rc<Symbol>>> {
     };
     let (id, name) = name.map_or((input.at, ""), |name| (name.at, name.text()));
     let role = role.unwrap_or(Role::Automatic);
-    Ok((rest, Some(rest.declare(Symbol { id, name: name.into(), ty, role, initial: None }))))
+    Ok((
+        rest,
+        Some(rest.declare(Symbol { id, at: id, name: name.into(), ty, role, initial: None })),
+    ))
 }

@@ -9,11 +9,12 @@ use super::declaration::type_name;
 use super::input::{Input, Parsed, sign, word};
 use super::literal;
 use super::specifier::starts_type;
-use crate::frontend::c::lex::Kind;
-use crate::frontend::c::obstacle::{self, Obstacle};
-use crate::frontend::c::syntax::{Form, Node, Role};
-use crate::frontend::c::types::{CType, promoted};
-use crate::frontend::c::{LEAST_SIZE, build, library};
+use crate::frontend::shared::lex::Kind;
+use crate::frontend::shared::obstacle::{self, Obstacle};
+use crate::frontend::shared::program::Program as _;
+use crate::frontend::shared::syntax::{Form, Node, Role};
+use crate::frontend::shared::types::{CType, promoted};
+use crate::frontend::shared::{LEAST_SIZE, build, library};
 use crate::ir::{BinaryOp, Parameter, Type, UnaryOp};
 
 /// From the loosest to the tightest.

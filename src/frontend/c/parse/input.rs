@@ -7,11 +7,12 @@ use std::slice::Iter;
 use nom::error::{ErrorKind, ParseError};
 use nom::{IResult, Needed, Parser};
 
-use super::{Fact, Program};
-use crate::frontend::c::lex::Kind;
-use crate::frontend::c::obstacle::{self, Obstacle};
-use crate::frontend::c::syntax::Symbol;
-use crate::frontend::c::unit::Token;
+use super::Program;
+use crate::frontend::shared::lex::Kind;
+use crate::frontend::shared::obstacle::{self, Obstacle};
+use crate::frontend::shared::program::{Fact, Program as _};
+use crate::frontend::shared::syntax::Symbol;
+use crate::frontend::shared::unit::Token;
 
 const MOST_NESTING: usize = 200;
 

@@ -1,7 +1,7 @@
 //! Numbers and characters.
 
-use crate::frontend::c::syntax::Form;
-use crate::frontend::c::types::range;
+use crate::frontend::shared::syntax::Form;
+use crate::frontend::shared::types::range;
 use crate::ir::Type;
 
 /// A number of one of the standard types.

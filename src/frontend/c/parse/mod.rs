@@ -15,46 +15,20 @@ use std::rc::Rc;
 
 use self::input::Input;
 use self::scope::Scopes;
-use super::lex::Kind;
-use super::syntax::{Statement, Symbol};
-use super::types::CType;
-use super::unit::{Tokens, Unit};
-
-/// A function that the user's file defines.
-pub struct Function {
-    /// Its name and type.
-    pub symbol: Rc<Symbol>,
-    /// The whole definition, with any pragmas before it.
-    pub tokens: Tokens,
-    opening: usize,
-    body: OnceCell<Statement>,
-}
-
-impl Function {
-    /// Its parameters.
-    pub fn parameters(&self) -> &[Rc<Symbol>] {
-        match &self.symbol.ty {
-            CType::Function(_, parameters) => parameters,
-            _ => &[],
-        }
-    }
-}
-
-/// Something that the parser took from a declaration: a typedef's type, an enumerator's value.
-#[derive(Clone)]
-pub struct Fact {
-    /// A C expression that holds while it is so.
-    pub test: String,
-    /// The names in that expression.
-    pub names: Vec<Rc<Symbol>>,
-}
+use super::reference;
+use crate::frontend::shared::context::Context;
+use crate::frontend::shared::lex::Kind;
+use crate::frontend::shared::lower::Bindings;
+use crate::frontend::shared::program::{self, Fact, Function};
+use crate::frontend::shared::syntax::{Statement, Symbol};
+use crate::frontend::shared::unit::{Tokens, Unit};
+use crate::ir::Region;
 
 /// A translation unit's declarations. Bodies of functions are parsed when they are asked for.
 pub struct Program<'a> {
     /// The tokens.
     pub unit: &'a Unit,
-    /// In source order.
-    pub functions: Vec<Function>,
+    functions: Vec<Function>,
     by_name: HashMap<String, usize>,
     /// For each opening bracket the token after its partner, and for any other token the next.
     after: Vec<usize>,
@@ -96,7 +70,9 @@ impl<'a> Program<'a> {
                     functions.extend(symbol.map(|symbol| Function {
                         symbol,
                         tokens,
+                        outermost: start,
                         opening,
+                        has_targets: false,
                         body,
                     }));
                     rest.skip()
@@ -107,14 +83,26 @@ impl<'a> Program<'a> {
         }
         functions
     }
+}
 
-    /// The function of this name, if the user's file defines one.
-    pub fn function(&self, name: &str) -> Option<&Function> {
+impl program::Program for Program<'_> {
+    fn unit(&self) -> &Unit {
+        self.unit
+    }
+
+    fn functions(&self) -> &[Function] {
+        &self.functions
+    }
+
+    fn function(&self, name: &str) -> Option<&Function> {
         self.by_name.get(name).map(|&at| &self.functions[at])
     }
 
-    /// A function's block.
-    pub fn body<'f>(&self, function: &'f Function) -> &'f Statement {
+    fn defines_main(&self) -> bool {
+        self.by_name.contains_key("main")
+    }
+
+    fn body<'f>(&self, function: &'f Function) -> &'f Statement {
         function.body.get_or_init(|| {
             let mark = self.scopes.borrow_mut().open();
             for parameter in function.parameters() {
@@ -126,19 +114,21 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// What a name means at a token.
-    pub fn lookup(&self, name: &str, at: usize) -> Option<Rc<Symbol>> {
+    fn lookup(&self, name: &str, at: usize) -> Option<Rc<Symbol>> {
         self.scopes.borrow().lookup(name, at)
     }
 
-    /// Whether the symbol's name means it at a token.
-    pub fn is_visible(&self, symbol: &Symbol, at: usize) -> bool {
+    fn is_visible(&self, symbol: &Symbol, at: usize) -> bool {
         self.lookup(&symbol.name, at).is_some_and(|found| found.id == symbol.id)
     }
 
-    /// What parsing these tokens relied on, and where.
-    pub fn facts(&self, tokens: &Tokens) -> Vec<(usize, Fact)> {
+    fn facts(&self, tokens: &Tokens) -> Vec<(usize, Fact)> {
         self.facts.borrow().range(tokens.clone()).map(|(at, fact)| (*at, fact.clone())).collect()
+    }
+
+    fn complete(&self, region: &mut Region, _: &Context, body: &Statement, bindings: &Bindings) {
+        region.site.type_tests.extend(bindings.tests.iter().cloned());
+        region.site.reference = reference::print(body, region, bindings);
     }
 }
 

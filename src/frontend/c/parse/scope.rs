@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::frontend::c::syntax::Symbol;
-use crate::frontend::c::unit::Tokens;
+use crate::frontend::shared::syntax::Symbol;
+use crate::frontend::shared::unit::Tokens;
 
 /// Every declaration so far, with the tokens that can see it.
 #[derive(Default)]

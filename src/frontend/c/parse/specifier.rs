@@ -11,8 +11,9 @@ use nom::sequence::{delimited, preceded};
 use super::declaration::{declarator, type_name};
 use super::expression::{conditional, expression};
 use super::input::{Input, Parsed, sign, word};
-use crate::frontend::c::syntax::{Role, Symbol};
-use crate::frontend::c::types::{CType, Record, range, type_test};
+use crate::frontend::shared::program::Program as _;
+use crate::frontend::shared::syntax::{Role, Symbol};
+use crate::frontend::shared::types::{CType, Record, range, type_test};
 use crate::ir::Type;
 
 /// The type of anything `volatile` or `_Atomic`.
@@ -183,6 +184,7 @@ fn tagged(input: Input<'_>) -> Parsed<'_, CType> {
         if let Some(name) = name.clone() {
             rest.declare(Symbol {
                 id: input.at,
+                at: input.at,
                 name,
                 ty: ty.clone(),
                 role: Role::Typedef,
@@ -236,7 +238,14 @@ fn enumerators(opening: Input<'_>) -> Parsed<'_, CType> {
         }
         let end = rest.skip_to(&[","]);
         let role = Role::Enumerator;
-        end.declare(Symbol { id: input.at, name: name.into(), ty: CType::UNKNOWN, role, initial });
+        end.declare(Symbol {
+            id: input.at,
+            at: input.at,
+            name: name.into(),
+            ty: CType::UNKNOWN,
+            role,
+            initial,
+        });
         next = initial.map(|value| value + 1);
         input = if end.is(",") { end.next() } else { end };
     }

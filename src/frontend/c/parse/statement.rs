@@ -8,9 +8,9 @@ use super::declaration::declaration;
 use super::expression::expression;
 use super::input::{Input, Parsed, Stuck, sign, word};
 use super::specifier::starts_type;
-use crate::frontend::c::lex::Kind;
-use crate::frontend::c::obstacle;
-use crate::frontend::c::syntax::{Declared, Header, Node, Shape, Statement, sequence};
+use crate::frontend::shared::lex::Kind;
+use crate::frontend::shared::obstacle;
+use crate::frontend::shared::syntax::{Declared, Header, Node, Shape, Statement, sequence};
 
 /// Reads one statement, declaration or pragma.
 pub fn statement(input: Input<'_>) -> (Input<'_>, Statement) {

@@ -102,7 +102,7 @@ fn between_marks(context: &Context, body: &Tokens) -> Span {
 /// The first line before the function that every build with the region has.
 fn definitions_at(context: &Context) -> usize {
     let (unit, region) = (context.file.unit, context.lexemes());
-    let head = unit.lexemes(&context.function.tokens).start;
+    let head = unit.lexemes(&(context.function.outermost..context.function.tokens.end)).start;
     let groups = context.file.groups.iter().filter(|it| it.lexemes().contains(&head));
     let partial = groups.filter(|it| !it.surrounds(&(head..region.end)));
     let lexeme = &unit.written[partial.map(|it| it.lexemes().start).fold(head, usize::min)];
@@ -181,7 +181,7 @@ pub fn dependencies(
     let sizes = simple.body.nodes().filter(|node| is_size(&node.form));
     let sizes: HashSet<_> = sizes.map(|node| unit.lexemes(&node.tokens).start).collect();
     let called = simple.called.iter().filter_map(|name| program.function(name));
-    let (mut macros, mut tests) = (BTreeSet::new(), BTreeSet::new());
+    let (mut macros, mut tests) = (BTreeSet::new(), Vec::new());
     if let Some(ty) = simple.body.nodes().find_map(|node| node.ty.plain_char()) {
         let not = if ty.is_signed() { "!" } else { "" };
         macros.insert(MacroUse::Conditional(format!("{not}defined(__CHAR_UNSIGNED__)")));
@@ -228,8 +228,8 @@ pub fn dependencies(
                     "spell out the type or the value",
                 ));
             }
-            tests.insert(fact.test);
+            tests.push(fact.test);
         }
     }
-    Ok((macros.into_iter().collect(), tests.into_iter().collect()))
+    Ok((macros.into_iter().collect(), tests.into_iter().unique().collect()))
 }

@@ -6,6 +6,19 @@ use std::ops::Range;
 use super::lex::{Kind, Lexeme, lex};
 use crate::frontend::Refusal;
 use crate::ir::Span;
+use crate::toolchain::Language;
+
+/// C's words in messages, and Fortran's for the same.
+const IN_FORTRAN: [(&str, &str); 8] = [
+    ("#pragma omp", "!$omp"),
+    ("#pragma acc", "!$acc"),
+    ("#pragma", "!$pragma"),
+    ("`for`", "`do`"),
+    ("`continue`", "`cycle`"),
+    (" continue;", " cycle"),
+    ("the same braces", "the same construct"),
+    (", in a function whose parameters are declared in its parentheses", " of a procedure"),
+];
 
 /// Positions in [`Unit::tokens`].
 pub type Tokens = Range<usize>;
@@ -36,6 +49,8 @@ pub struct Call {
 
 /// A file before and after preprocessing.
 pub struct Unit {
+    /// What it is written in.
+    pub language: Language,
     /// The user's file.
     pub text: Vec<u8>,
     /// Its lexemes, skipped ones included.
@@ -119,6 +134,8 @@ impl Unit {
         help: &str,
     ) -> Refusal {
         let span = self.span_of_lexemes(lexemes);
-        Refusal { message: message.into(), span: Some(span), help: Some(help.into()) }
+        let words = if self.language == Language::Fortran { &IN_FORTRAN[..] } else { &[] };
+        let own = |text: String| words.iter().fold(text, |text, (c, own)| text.replace(c, own));
+        Refusal { message: own(message.into()), span: Some(span), help: Some(own(help.into())) }
     }
 }

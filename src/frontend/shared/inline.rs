@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::context::File;
-use super::parse::Function;
+use super::program::Function;
 use super::syntax::{Expression, Form, Node, Role, Shape, Statement};
 use super::types::CType;
 use super::unit::Tokens;

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::Lowering;
 use super::number::Number;
-use crate::frontend::c::syntax::{Expression, Form};
-use crate::frontend::c::types::common;
+use crate::frontend::shared::syntax::{Expression, Form};
+use crate::frontend::shared::types::common;
 use crate::ir::{BinaryOp, Condition, UnaryOp};
 
 impl Lowering<'_> {

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::Lowering;
-use crate::frontend::c::syntax::{Expression, Form, Symbol};
-use crate::frontend::c::types::range;
 use crate::frontend::polynomial::Polynomial;
 use crate::frontend::requirement::parameters_in;
+use crate::frontend::shared::syntax::{Expression, Form, Symbol};
+use crate::frontend::shared::types::range;
 use crate::ir::{Affine, BinaryOp, Condition, Parameter, Term, Type, UnaryOp};
 
 const MOST_CASES: usize = 16;

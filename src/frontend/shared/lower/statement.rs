@@ -1,10 +1,10 @@
 //! Assignments, blocks and choices.
 
 use super::{Lowering, Result};
-use crate::frontend::c::build;
-use crate::frontend::c::syntax::{Expression, Form, Node, Shape, Statement};
-use crate::frontend::c::unit::Tokens;
 use crate::frontend::requirement::Reach;
+use crate::frontend::shared::build;
+use crate::frontend::shared::syntax::{Expression, Form, Node, Shape, Statement};
+use crate::frontend::shared::unit::Tokens;
 use crate::ir::{self, Action, BinaryOp, Condition, Expr, ExprKind, Leaf, Loop, Type, UnaryOp};
 
 use super::value::convert;

@@ -9,8 +9,10 @@ use crate::ir::{BinaryOp, UnaryOp};
 
 /// Something that a declaration names.
 pub struct Symbol {
-    /// The token that first declared it.
+    /// Tells it from all others.
     pub id: usize,
+    /// The token that first declared it.
+    pub at: usize,
     /// Its identifier.
     pub name: String,
     /// Its type.

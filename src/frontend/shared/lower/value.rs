@@ -1,9 +1,9 @@
 //! Expressions, with every conversion spelled out.
 
 use super::{Lowering, Result};
-use crate::frontend::c::syntax::{Expression, Form};
-use crate::frontend::c::types::{CType, common, converted, promoted, spell_integer};
-use crate::frontend::c::{library, obstacle};
+use crate::frontend::shared::syntax::{Expression, Form};
+use crate::frontend::shared::types::{CType, common, converted, promoted, spell_integer};
+use crate::frontend::shared::{library, obstacle};
 use crate::ir::{BinaryOp, Expr, ExprKind, Parameter, Type, UnaryOp};
 
 /// An integer constant.

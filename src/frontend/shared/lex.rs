@@ -1,4 +1,4 @@
-//! Cuts C text, preprocessed or not, into lexemes. Any bytes will do.
+//! Cuts text into lexemes, as the C preprocessor does. Any bytes will do.
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_till, take_until, take_while, take_while1};

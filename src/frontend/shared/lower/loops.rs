@@ -6,9 +6,9 @@ use super::number::Number;
 use super::value::constant;
 use super::{Lowering, Result};
 
-use crate::frontend::c::syntax::{Expression, Header, Node, Statement, Symbol};
 use crate::frontend::final_value::Exit;
 use crate::frontend::requirement::Reach;
+use crate::frontend::shared::syntax::{Expression, Header, Node, Statement, Symbol};
 use crate::ir::{Action, Affine, BinaryOp, Condition, Expr, ExprKind, Type, unused_name};
 
 const MOST_LOOPS: usize = 16;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::conditional::{self, Group};
-use super::parse::{Function, Program};
+use super::program::{Function, Program};
 use super::syntax::{Declared, Form, Node, Role, Shape, Statement, Symbol};
 use super::unit::{Tokens, Unit};
 use super::usage::{Mention, Usage};
@@ -19,7 +19,7 @@ pub struct File<'a> {
     /// Its tokens.
     pub unit: &'a Unit,
     /// Its declarations.
-    pub program: &'a Program<'a>,
+    pub program: &'a dyn Program,
     /// Its `#if` groups.
     pub groups: Vec<Group>,
     /// As [`crate::ir::Site::names`].
@@ -31,8 +31,8 @@ pub struct File<'a> {
 
 impl<'a> File<'a> {
     /// Indexes a program.
-    pub fn new(program: &'a Program<'a>, toolchain: &Toolchain) -> Self {
-        let unit = program.unit;
+    pub fn new(program: &'a dyn Program, toolchain: &Toolchain) -> Self {
+        let unit = program.unit();
         let wraps = |flag| flag == "-fwrapv" || flag == "-fno-strict-overflow";
         Self {
             unit,
@@ -50,12 +50,12 @@ impl<'a> File<'a> {
     }
 
     fn declared_at(&self, symbol: &Symbol) -> usize {
-        self.unit.lexemes(&(symbol.id..symbol.id + 1)).start
+        self.unit.lexemes(&(symbol.at..symbol.at + 1)).start
     }
 
     /// Whether a variable that `function` sees seems to keep its first value. Callers test it.
     pub fn seems_fixed(&self, symbol: &Symbol, function: &Function) -> bool {
-        let is_local = function.tokens.contains(&symbol.id);
+        let is_local = function.tokens.contains(&symbol.at);
         let end = if is_local { self.unit.lexemes(&function.tokens).end } else { usize::MAX };
         let later = self.usage.of(&symbol.name, self.declared_at(symbol) + 1..end);
         !later.iter().any(|mention| mention.assigns || mention.escapes)
@@ -71,7 +71,7 @@ impl<'a> File<'a> {
         let position = function.parameters().iter().position(|it| it.id == parameter.id)?;
         let name = &function.symbol.name;
         let mentions = self.usage.of(name, 0..usize::MAX).iter();
-        let functions = &self.program.functions;
+        let functions = self.program.functions();
         let around = |mention: &Mention| {
             functions.partition_point(|it| self.unit.lexemes(&it.tokens).end <= mention.lexeme)
         };
@@ -144,7 +144,7 @@ impl Context<'_> {
 
     /// Whether the region declares the symbol, and nothing after it uses that declaration.
     pub fn is_own(&self, symbol: &Symbol) -> bool {
-        self.tokens.contains(&symbol.id) && !self.can_name(symbol)
+        self.tokens.contains(&symbol.at) && !self.can_name(symbol)
     }
 
     /// Whether new code in the region's place can name the symbol.
@@ -171,13 +171,13 @@ impl Context<'_> {
     /// region always `resets` before it reads it passes nothing to the region's next run.
     pub fn outlives(&self, symbol: &Rc<Symbol>, resets: bool) -> bool {
         let (file, region) = (self.file, self.lexemes());
-        if self.is_reachable(symbol) || self.tokens.contains(&symbol.id) {
+        if self.is_reachable(symbol) || self.tokens.contains(&symbol.at) {
             return true;
         }
-        let jumps = !file.mentions("goto", self.function).is_empty();
+        let jumps = self.function.has_targets || !file.mentions("goto", self.function).is_empty();
         let repeats_from = match jumps {
-            true => Some(symbol.id),
-            false => self.loops.iter().copied().find(|start| *start > symbol.id),
+            true => Some(symbol.at),
+            false => self.loops.iter().copied().find(|start| *start > symbol.at),
         };
         if repeats_from.is_some() && !resets {
             return true;

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use super::number::within_box;
 use super::outside::stem;
 use super::{Lowering, Result, View};
-use crate::frontend::c::syntax::{Expression, Form, Node, Role, Symbol};
-use crate::frontend::c::types::{CType, type_test};
-use crate::frontend::c::unit::Tokens;
-use crate::frontend::c::{build, obstacle};
 use crate::frontend::polynomial::Polynomial;
 use crate::frontend::requirement::Reach;
+use crate::frontend::shared::syntax::{Expression, Form, Node, Role, Symbol};
+use crate::frontend::shared::types::{CType, type_test};
+use crate::frontend::shared::unit::Tokens;
+use crate::frontend::shared::{build, obstacle};
 use crate::ir::{Access, BinaryOp, Condition, Storage, Subscript, Type, Variable, VariableId};
 
 /// A variable, before its name and its shape are settled.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::context::{Context, File};
 use super::lex::{Kind, first_word};
 use super::obstacle;
-use super::parse::Function;
+use super::program::Function;
 use super::syntax::{Shape, Statement};
 use crate::frontend::Refusal;
 use crate::ir::Region;
@@ -39,7 +39,7 @@ fn mark_of(statement: &Statement) -> Option<Mark<'_>> {
 
 /// Every region of the file or of one function, in source order.
 pub fn regions(file: &File, only: Option<&str>, nests: &[RangeInclusive<usize>]) -> Found {
-    let (unit, functions) = (file.unit, &file.program.functions);
+    let (unit, functions) = (file.unit, file.program.functions());
     let opens = |&at: &usize| {
         let token = &unit.tokens[at];
         token.kind == Kind::Directive
@@ -68,7 +68,7 @@ pub fn regions(file: &File, only: Option<&str>, nests: &[RangeInclusive<usize>])
     let around = |at: usize| {
         let function = functions.get(functions.partition_point(|it| it.tokens.end <= at));
         function
-            .filter(|function| function.symbol.id < at && function.tokens.contains(&at))
+            .filter(|function| function.symbol.at <= at && function.tokens.contains(&at))
             .ok_or(at)
     };
     let places = (0..unit.tokens.len()).filter(opens).map(around);
@@ -186,7 +186,7 @@ fn is_loop(statement: &Statement) -> bool {
 fn numbered(list: &Context, nest: &RangeInclusive<usize>) -> Result<Region, Refusal> {
     let loops = list.statements.iter().positions(is_loop).collect_vec();
     let (Some(&first), Some(&last)) = (loops.get(*nest.start()), loops.get(*nest.end())) else {
-        let name = list.function.symbol.id;
+        let name = list.function.symbol.at;
         return Err(list.file.unit.refusal(
             &(name..name + 1),
             format!("`{}` has no loop {}", list.name, nest.end()),

@@ -1,10 +1,10 @@
 //! What a region takes from the code around it, and what must be tested of that on entry.
 
 use super::{Lowering, Result};
-use crate::frontend::c::syntax::{Expression, Form, Role};
-use crate::frontend::c::types::{CType, spell_integer, type_test};
-use crate::frontend::c::{LEAST_SIZE, spell};
 use crate::frontend::requirement::Reach;
+use crate::frontend::shared::syntax::{Expression, Form, Role};
+use crate::frontend::shared::types::{CType, spell_integer, type_test};
+use crate::frontend::shared::{LEAST_SIZE, spell};
 use crate::ir::{Affine, Condition, Exposed, Names, Parameter, Type};
 
 use super::number::within_type;

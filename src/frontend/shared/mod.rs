@@ -1,0 +1,77 @@
+//! From syntax trees to regions, for every language.
+//!
+//! The trees have C's types and operators, and a language's parser spells its own in those. `find`
+//! finds the regions. Each goes through `simplify` and `lower`, and `site` says how to put new code
+//! in its place.
+
+pub mod build;
+mod conditional;
+pub mod context;
+pub mod find;
+mod increments;
+mod inline;
+pub mod lex;
+pub mod library;
+pub mod lower;
+pub mod obstacle;
+pub mod program;
+mod simplify;
+mod site;
+pub mod spell;
+pub mod syntax;
+pub mod types;
+pub mod unit;
+mod usage;
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use self::context::{Context, File};
+use self::program::Program;
+use super::{Error, Refusal, Source};
+use crate::ir::{Region, Site, unused_name};
+use crate::toolchain::Toolchain;
+
+/// A constant from here on is taken for a size, which another build may change.
+pub const LEAST_SIZE: i64 = 32;
+
+/// As [`super::read_nests`], for a file that has been parsed.
+pub fn read(
+    path: &Path,
+    program: &dyn Program,
+    toolchain: &Toolchain,
+    function: Option<&str>,
+    nests: &[RangeInclusive<usize>],
+) -> Result<Source, Error> {
+    let mut regions = find::regions(&File::new(program, toolchain), function, nests);
+    if regions.is_empty() {
+        let with_loops = program.functions().iter().filter(|it| program.body(it).has_loop());
+        let (path, functions) =
+            (path.into(), with_loops.map(|it| it.symbol.name.clone()).collect());
+        return Err(match function {
+            Some(name) => Error::NoFunction { path, name: name.into(), functions },
+            None => Error::NoRegion { path, functions },
+        });
+    }
+    let mut taken = HashSet::new();
+    for region in regions.iter_mut().flatten() {
+        region.name = unused_name(&region.name, |name| taken.contains(name));
+        taken.insert(region.name.clone());
+    }
+    let (text, defines_main) = (program.unit().text.clone(), program.defines_main());
+    Ok(Source { path: path.into(), text, regions, defines_main })
+}
+
+fn region(context: &Context) -> Result<Region, Refusal> {
+    let site = site::place(context)?;
+    let simple = simplify::simplify(context)?;
+    let (mut region, bindings) = lower::lower(context, &simple.body)?;
+    simple.check_threads(context, &region)?;
+    let (macros, type_tests) = site::dependencies(context, &simple, &bindings)?;
+    let (exposed, sealed) = (bindings.exposed.clone(), bindings.sealed.clone());
+    let blocks = std::mem::take(&mut region.site.blocks);
+    region.site = Site { macros, type_tests, exposed, sealed, blocks, ..site };
+    context.file.program.complete(&mut region, context, &simple.body, &bindings);
+    Ok(region)
+}
