@@ -139,8 +139,8 @@ mod tests {
         assert_eq!(
             narrow(true).lay_out(text).lines().collect_vec(),
             [
-                "        sum = alpha * one(i) +",
-                "     &      beta * two(i)",
+                "        sum = alpha * one(i)",
+                "     &      + beta * two(i)",
                 "!$omp parallel do",
                 "!$omp& schedule(static, 4)"
             ]
