@@ -1,14 +1,37 @@
 //! Messages that quote the lines they are about.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
+use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use crate::ir::Span;
 
+static QUIET: AtomicBool = AtomicBool::new(false);
+
+/// Keeps notes and progress from the user, or not. Warnings and errors are always shown.
+pub fn set_quiet(quiet: bool) {
+    QUIET.store(quiet, Ordering::Relaxed);
+}
+
+/// Whether notes and progress are unwanted.
+pub fn is_quiet() -> bool {
+    QUIET.load(Ordering::Relaxed)
+}
+
+/// A bar that shows on a terminal, unless progress is unwanted.
+pub fn bar(length: u64) -> ProgressBar {
+    let target = if is_quiet() { ProgressDrawTarget::hidden } else { ProgressDrawTarget::stderr };
+    ProgressBar::with_draw_target(Some(length), target())
+}
+
 /// An error, a warning or a note for the user.
-pub struct Diagnostic(Box<Group<'static>>);
+pub struct Diagnostic {
+    group: Box<Group<'static>>,
+    is_note: bool,
+}
 
 impl Diagnostic {
     /// Why a command failed.
@@ -23,18 +46,19 @@ impl Diagnostic {
 
     /// What a command found.
     pub fn note(title: impl Display) -> Self {
-        Self::new(Level::NOTE, title)
+        Self { is_note: true, ..Self::new(Level::NOTE, title) }
     }
 
     fn new(level: Level<'static>, title: impl Display) -> Self {
         let title = title.to_string();
         let (first, rest) = title.trim_end().split_once('\n').unwrap_or((title.trim_end(), ""));
-        let headed = Self(Group::with_title(level.primary_title(first.to_owned())).into());
+        let group = Group::with_title(level.primary_title(first.to_owned())).into();
+        let headed = Self { group, is_note: false };
         if rest.is_empty() { headed } else { headed.detail(rest) }
     }
 
     fn with(self, element: impl Into<Element<'static>>) -> Self {
-        Self(self.0.element(element).into())
+        Self { group: self.group.element(element).into(), ..self }
     }
 
     /// Quotes the lines of a file that hold these bytes.
@@ -73,9 +97,14 @@ impl Diagnostic {
 
     /// Writes it to standard error, in colour if that is a terminal.
     pub fn emit(self) {
-        let rendered = Renderer::styled().render(&[*self.0]);
+        if self.is_note && is_quiet() {
+            return;
+        }
+        let rendered = Renderer::styled().render(&[*self.group]);
+        // A progress bar may stand on the line, and is drawn again below.
+        let erase = if io::stderr().is_terminal() { "\r\x1b[K" } else { "" };
         // With standard error closed there is nobody left to tell.
-        let _ = writeln!(anstream::stderr(), "{rendered}");
+        let _ = writeln!(anstream::stderr(), "{erase}{rendered}");
     }
 }
 

@@ -10,7 +10,7 @@ use clap::Args;
 use super::diagnostic::Diagnostic;
 use super::files;
 use super::project::Project;
-use crate::frontend;
+use crate::frontend::{self, Source};
 use crate::ir::Region;
 use crate::machine::Machine;
 use crate::recipe::Fixed;
@@ -48,12 +48,17 @@ impl Input {
             Some(path) => Machine::read(path)?,
             None => Machine::detect().targeting(&toolchain.predefined_macros()?),
         };
+        Ok(self.project(source, toolchain, machine))
+    }
+
+    /// The project of a source that has been read.
+    pub fn project(&self, source: Source, toolchain: Toolchain, machine: Machine) -> Project {
         let draft = |region: &Region| {
             let (vector_bytes, reassociate) = (machine.vector_bytes, self.reassociate);
             Draft::new(Rc::new(region.clone()), Settings { vector_bytes, reassociate })
         };
         let drafts = source.regions.iter().flatten().map(draft).collect();
-        Ok(Project { source, toolchain, machine, drafts })
+        Project { source, toolchain, machine, node: None, drafts }
     }
 
     /// A command for this input, with further arguments, as a shell takes it.

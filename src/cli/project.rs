@@ -1,6 +1,9 @@
 //! A source file that has been read, with all that a command needs to work on it.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::cluster::Node;
 
 use super::diagnostic::Diagnostic;
 use crate::codegen;
@@ -12,6 +15,7 @@ use crate::toolchain::Toolchain;
 use crate::transform::Draft;
 
 /// The user's file, compiler and machine.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Project {
     /// The file.
     pub source: Source,
@@ -19,7 +23,10 @@ pub struct Project {
     pub toolchain: Toolchain,
     /// What it will run on.
     pub machine: Machine,
-    /// A fresh draft of each region that was not refused.
+    /// The compute node that runs its code, unless this machine does.
+    pub node: Option<Node>,
+    /// A fresh draft of each region that was not refused. A cluster's jobs need none.
+    #[serde(skip)]
     pub drafts: Vec<Draft>,
 }
 

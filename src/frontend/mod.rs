@@ -15,6 +15,8 @@ use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::ir::{Region, Span};
 use crate::toolchain::{MissingCompiler, Toolchain};
 
@@ -24,7 +26,7 @@ const MOST_BYTES: u64 = 16 << 20;
 const STACK_BYTES: usize = 256 << 20;
 
 /// A file and what was found in it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Source {
     /// As the user named it.
     pub path: PathBuf,
@@ -37,7 +39,7 @@ pub struct Source {
 }
 
 /// Why a region is left as it is.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Refusal {
     /// The cause.

@@ -1,5 +1,6 @@
 //! perf's names for events, and why one cannot be counted.
 
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::str::FromStr;
 
@@ -87,6 +88,11 @@ impl Event {
         let names = "cycles instructions L1-dcache-load-misses cache-misses dTLB-load-misses \
                      branch-misses page-faults";
         names.split(' ').map(|name| name.parse().expect("each is an event")).collect()
+    }
+
+    /// The names of the events that this process cannot count, each with the reason.
+    pub fn obstacles(events: &[Self]) -> BTreeMap<String, String> {
+        events.iter().filter_map(|it| Some((it.name.clone(), it.obstacle()?))).collect()
     }
 
     /// Why this process cannot count it, if it cannot.

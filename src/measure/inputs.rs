@@ -1,8 +1,10 @@
 //! The memory that a region starts from, as one image that a worker can load anywhere.
 
+use std::fs;
 use std::io::Write;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempPath};
@@ -15,14 +17,23 @@ pub(super) const PAGE_BYTES: usize = 4096;
 pub(super) const POINTER_BYTES: usize = size_of::<usize>();
 
 /// Values for a region's parameters and arguments.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Inputs {
     /// Whether they come from a run of the user's program, and are not seeded.
     pub captured: bool,
     /// For each parameter, its value if the user's compiler knows it.
     pub(super) constants: Vec<Option<i64>>,
     pub(super) layout: Layout,
-    pub(super) image: TempPath,
+    pub(super) image: ImageFile,
+}
+
+/// The file that holds an image.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct ImageFile {
+    pub path: PathBuf,
+    /// Removes the file, unless another process has made it.
+    #[serde(skip)]
+    _owner: Option<Arc<TempPath>>,
 }
 
 /// What is where in an image. Addresses are offsets from its start.
@@ -70,6 +81,13 @@ impl Inputs {
         self.layout.point()
     }
 
+    /// The same inputs for other processes, with their image in a folder that outlasts this one.
+    pub fn shared(&self, folder: &Path) -> Result<Self, Error> {
+        let (_, path) = NamedTempFile::new_in(folder)?.keep().map_err(|it| it.error)?;
+        fs::copy(&self.image.path, &path)?;
+        Ok(Self { image: ImageFile { path, _owner: None }, ..self.clone() })
+    }
+
     /// The parameters' values, by name.
     pub fn sizes(&self, region: &Region) -> Sizes {
         let names = region.parameters.iter().map(|parameter| sizes::label(parameter).to_owned());
@@ -77,9 +95,9 @@ impl Inputs {
     }
 }
 
-/// Puts an image in a file that lasts as long as the returned path.
-pub(super) fn save_image(image: &[u8], folder: &Path) -> Result<TempPath, Error> {
+/// Puts an image in a file that lasts as long as the result.
+pub(super) fn save_image(image: &[u8], folder: &Path) -> Result<ImageFile, Error> {
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(image)?;
-    Ok(file.into_temp_path())
+    Ok(ImageFile { path: file.path().to_owned(), _owner: Some(file.into_temp_path().into()) })
 }

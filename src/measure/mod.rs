@@ -23,6 +23,7 @@ mod program;
 mod seed;
 mod simulate;
 mod sizes;
+pub mod slurm;
 mod survey;
 mod timing;
 mod worker;
@@ -114,6 +115,12 @@ pub enum Error {
     /// The arrays would not fit.
     #[error("at {0} the arrays take more than a quarter of this machine's memory")]
     TooLarge(String),
+    /// There is nothing to simulate with.
+    #[error("--simulate needs valgrind, which is not on the PATH")]
+    NoValgrind,
+    /// The cluster gives no answer.
+    #[error(transparent)]
+    Slurm(#[from] slurm::Error),
     /// isl gave up.
     #[error(transparent)]
     Isl(#[from] isl::Error),

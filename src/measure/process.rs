@@ -26,9 +26,14 @@ pub struct Stop {
 }
 
 impl Stop {
+    /// Whether the user has asked to stop.
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
     /// Fails if it is time to stop.
     pub fn check(&self) -> Result<(), Error> {
-        if self.interrupted.load(Ordering::Relaxed) {
+        if self.is_interrupted() {
             Err(Error::Interrupted)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Error::OutOfTime)
@@ -50,7 +55,12 @@ impl Process {
     /// Starts `command` with its complaints going to `log`. It gets a process group of its own, so
     /// that Ctrl-C reaches us alone and is never mistaken for a crash.
     pub fn start(command: &mut Command, log: &Path) -> io::Result<Self> {
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(log)?);
+        Self::printing_to(Stdio::null(), command, log)
+    }
+
+    /// The same, for a command whose output is wanted.
+    pub fn printing_to(output: Stdio, command: &mut Command, log: &Path) -> io::Result<Self> {
+        command.stdin(Stdio::null()).stdout(output).stderr(File::create(log)?);
         let child = command.process_group(0).spawn()?;
         Ok(Self { child, started: Instant::now(), log: log.to_owned() })
     }

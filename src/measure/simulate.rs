@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 use tempfile::NamedTempFile;
 
@@ -22,6 +23,7 @@ impl Simulator {
     /// Builds as `like` does, but for instructions that valgrind knows. `worker` is a `tilewright`
     /// executable.
     pub fn new(like: &Workshop, worker: PathBuf, caches: Vec<Cache>) -> Result<Self, Error> {
+        Command::new("valgrind").arg("--version").output().map_err(|_| Error::NoValgrind)?;
         let mut toolchain = like.toolchain().clone();
         // Counts are told apart by source file, and valgrind reads only part of DWARF 5.
         toolchain.flags.push("-gdwarf-4".into());

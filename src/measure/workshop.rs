@@ -189,7 +189,7 @@ impl Workshop {
         let cached_bytes: usize = self.host.caches.iter().map(|cache| cache.bytes).sum();
         let job = Job {
             library: built.folder.path().join(LIBRARY),
-            image: inputs.image.to_path_buf(),
+            image: inputs.image.path.clone(),
             layout: inputs.layout.clone(),
             pin: !built.code.is_threaded(),
             flush_bytes: if self.conditions.cold { 2 * cached_bytes } else { 0 },

@@ -9,6 +9,7 @@ mod profile;
 mod property;
 mod report;
 mod shipped;
+mod slurm;
 mod spaces;
 mod support;
 mod tune;

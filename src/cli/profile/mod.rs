@@ -1,29 +1,31 @@
 //! `tilewright profile`
 
 mod profiler;
+mod request;
 mod sweep;
 
 use std::env;
 use std::path::PathBuf;
-use std::process::Command;
 
 use clap::Args;
 use itertools::Itertools;
 use serde_json::json;
-use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::cluster::Slurm;
 
 use super::diagnostic::Diagnostic;
 use super::options::{Input, Parameters, shell_line};
 use super::project::Project;
 use super::target::Target;
-use super::{files, report};
+use super::{files, measuring, report};
 use crate::machine::Machine;
-use crate::measure::{Conditions, Event, Failure, Stop};
+use crate::measure::{Conditions, Event, Failure};
 use crate::recipe::{Question, Recipe};
 use crate::report::Profile;
 use crate::search::Folder;
 use crate::transform::Draft;
 use profiler::Profiler;
+pub use request::Request;
 use sweep::Sweep;
 
 const MODEL: &str = "Modelled misses are the cost model's estimates, and no measurement.";
@@ -61,6 +63,8 @@ pub struct Compare {
     json: bool,
     #[command(flatten)]
     input: Input,
+    #[command(flatten)]
+    slurm: Slurm,
 }
 
 /// A recipe, and the draft of each region that it makes.
@@ -75,25 +79,25 @@ impl Compare {
             self.events = Event::usual();
         }
         self.events = self.events.into_iter().unique().collect();
-        if self.simulate && Command::new("valgrind").arg("--version").output().is_err() {
-            return Err(Diagnostic::error("--simulate needs valgrind, which is not on the PATH"));
-        }
-        let project = self.input.open()?;
+        let mut project = self.input.open()?;
         project.warn_of_refusals()?;
         self.target.check(&project)?;
-        let applied = self.apply(&project)?;
+        let mut applied = self.apply(&project)?;
         let path = report::folder_for(self.report.as_deref(), &project.source.path);
         let folder = Folder::lock(&path)?;
-        let mut profile = self.describe(&project, &applied)?;
-        let stop = Stop::default();
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, stop.interrupted.clone())?;
+        let stop = measuring::stop_on_signals()?;
+        let needs = (self.target.threads, &self.events[..]);
+        let cluster = self.slurm.connect(&mut self.input, &mut project, needs, &folder, &stop)?;
+        if cluster.is_some() {
+            applied = self.apply(&project)?;
         }
+        let mut profile = self.describe(&project, &applied)?;
         let profiler = Profiler {
             options: &self,
             project: &project,
             applied: &applied,
             folder: &folder,
+            cluster,
             stop,
         };
         let ended = profiler.read_each(&mut profile);
@@ -150,7 +154,6 @@ impl Compare {
 
     /// A profile with no readings yet.
     fn describe(&self, project: &Project, applied: &[Applied]) -> Result<Profile, Diagnostic> {
-        let absent = self.events.iter().filter_map(|it| Some((it.name.clone(), it.obstacle()?)));
         let peaks = project.peaks();
         let failure = peaks.as_ref().err().map(|it| format!("Peaks were not measured: {it}"));
         let notes = [MODEL].into_iter().chain(self.simulate.then_some(SIMULATION));
@@ -162,12 +165,12 @@ impl Compare {
         Ok(Profile {
             source: project.source.path.file_name().unwrap_or_default().display().to_string(),
             replay: shell_line(env::args_os().skip(1)),
-            machine: Machine { peaks: peaks.ok(), ..Machine::detect() },
-            compiler: project.toolchain.version()?,
+            machine: Machine { peaks: peaks.ok(), ..project.host() },
+            compiler: project.compiler()?,
             command: project.toolchain.words(),
             conditions: self.conditions(),
             events: self.events.iter().map(|event| event.name.clone()).collect(),
-            absent: absent.collect(),
+            absent: project.uncountable(&self.events),
             notes: notes.map(String::from).chain(failure).collect(),
             listings: nests.chain(recipes).collect(),
             readings: Vec::new(),

@@ -11,14 +11,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::cluster::{self, Slurm};
 
 use super::diagnostic::Diagnostic;
 use super::options::{Input, Parameters};
 use super::project::Project;
 use super::target::Target;
-use super::{files, report};
-use crate::measure::Stop;
+use super::{files, measuring, report};
 use crate::search::{self, Folder, Kind};
 use region::Tuner;
 use results::Results;
@@ -58,7 +58,7 @@ pub struct Tune {
     #[arg(long, value_name = "COMMAND", requires = "build")]
     run: Option<String>,
     /// Print the size of the space, and build nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "slurm")]
     dry_run: bool,
     /// Where the journal, the trials and the winner go [default: reports/NAME]
     #[arg(long, value_name = "FOLDER")]
@@ -71,11 +71,17 @@ pub struct Tune {
     json: bool,
     #[command(flatten)]
     input: Input,
+    #[command(flatten)]
+    slurm: Slurm,
+    /// How many trials a job gets
+    #[arg(long, value_name = "N", requires = "slurm", default_value_t = 8)]
+    #[arg(value_parser = cluster::count())]
+    batch: usize,
 }
 
 impl Tune {
-    pub fn run(self) -> Result<(), Diagnostic> {
-        let project = self.input.open()?;
+    pub fn run(mut self) -> Result<(), Diagnostic> {
+        let mut project = self.input.open()?;
         project.warn_of_refusals()?;
         self.target.check(&project)?;
         let spaces = Spaces::new(&self, &project)?;
@@ -84,12 +90,15 @@ impl Tune {
         }
         let path = report::folder_for(self.report.as_deref(), &project.source.path);
         let folder = Folder::lock(&path)?;
+        // What is wrong with the command is told before any wait in a queue.
+        Results::new(&self, &project, &folder)?;
+        let stop = measuring::stop_on_signals()?;
+        let needs = (self.target.threads, &[][..]);
+        let cluster = self.slurm.connect(&mut self.input, &mut project, needs, &folder, &stop)?;
         let results = Results::new(&self, &project, &folder)?;
-        let stop = Stop::default();
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, stop.interrupted.clone())?;
-        }
-        let tuner = Tuner { options: &self, project: &project, spaces, folder: &folder, stop };
+        let spaces = Spaces::new(&self, &project)?;
+        let tuner =
+            Tuner { options: &self, project: &project, spaces, folder: &folder, cluster, stop };
         let (tuned, failure) = tuner.tune_each();
         if !tuned.is_empty() {
             results.write(&tuned)?;

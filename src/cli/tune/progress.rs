@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::summary;
+use crate::cli::diagnostic;
 use crate::measure::{Timing, format_seconds};
 use crate::search::{History, Setting};
 
@@ -18,7 +19,7 @@ pub struct Progress {
 impl Progress {
     pub fn new(region: &str, budget: Duration) -> Self {
         let style = ProgressStyle::with_template("{prefix} [{bar:24}] {elapsed:>3} {wide_msg}");
-        let bar = ProgressBar::new(budget.as_millis() as u64)
+        let bar = diagnostic::bar(budget.as_millis() as u64)
             .with_style(style.expect("the template is valid").progress_chars("=> "))
             .with_prefix(region.to_owned())
             .with_finish(ProgressFinish::AndClear);
@@ -58,6 +59,9 @@ impl Progress {
     }
 
     fn say(&self, line: &str) {
+        if diagnostic::is_quiet() {
+            return;
+        }
         // A search is worth finishing even if nobody listens.
         let _ = self.bar.suspend(|| writeln!(io::stderr(), "{line}"));
     }

@@ -8,14 +8,16 @@ use itertools::Itertools;
 use super::Tune;
 use super::progress::Progress;
 use super::spaces::{Space, Spaces};
+use crate::cli::cluster::{Cluster, Remote};
 use crate::cli::diagnostic::Diagnostic;
+use crate::cli::measuring::Experiment;
 use crate::cli::project::Project;
 use crate::codegen::Kernel;
 use crate::ir::{Point, Region};
-use crate::measure::{self, Bench, Code, Conditions, Inputs, Program, Stop, Workshop};
+use crate::measure::{self, Bench, Code, Conditions, Inputs, Program, Stop};
 use crate::model::Goal;
 use crate::search::{
-    self, Ending, Folder, History, Journal, Limits, Search, Setting, Trial, Verdict,
+    self, Ending, Executor, Folder, History, Journal, Limits, Search, Setting, Trial, Verdict,
 };
 
 /// More compiles at a time would leave the strategy choosing blind.
@@ -28,6 +30,8 @@ pub struct Tuner<'a> {
     pub project: &'a Project,
     pub spaces: Spaces<'a>,
     pub folder: &'a Folder,
+    /// Where the trials run, unless here.
+    pub cluster: Option<Cluster>,
     pub stop: Stop,
 }
 
@@ -49,6 +53,15 @@ impl Case<'_> {
         let name = &self.region.name;
         self.number.map_or_else(|| name.clone(), |number| format!("{name}.{number}"))
     }
+}
+
+/// A case whose inputs are known, and whose journal is open.
+struct Begun<'a> {
+    case: Case<'a>,
+    space: Space,
+    setting: Setting,
+    journal: Journal,
+    progress: Progress,
 }
 
 /// A case whose search has ended.
@@ -114,30 +127,55 @@ impl<'a> Tuner<'a> {
         cases.collect()
     }
 
-    fn tune(&self, mut case: Case<'a>, budget: Duration) -> Result<Tuned<'a>, Diagnostic> {
-        let region = case.region;
+    fn tune(&self, case: Case<'a>, budget: Duration) -> Result<Tuned<'a>, Diagnostic> {
+        let (region, experiment) = (case.region, self.experiment(&case, budget));
+        let explain = |cause| self.explain(region, cause);
         let progress = Progress::new(&case.name(), budget);
-        let workshop = self.workshop(budget)?;
-        let inputs = self.project.inputs(region, &case.sizes, self.program(), &workshop);
-        let inputs = inputs.map_err(|cause| self.explain(region, cause))?;
+        if let Some(cluster) = &self.cluster {
+            let mut remote =
+                Remote::new(cluster, experiment, self.options.batch).map_err(explain)?;
+            let begun = self.begin(case, remote.inputs(), progress)?;
+            remote.resume(begun.journal.history());
+            return self.search(begun, budget, remote.round_size(), remote);
+        }
+        let workshop = experiment.workshop(&self.folder.scratch(), &self.stop)?;
+        let inputs = experiment.inputs(&workshop).map_err(explain)?;
+        let begun = self.begin(case, &inputs, progress)?;
+        let bench = Bench::new(region.clone().into(), inputs, workshop).map_err(explain)?;
+        let compiles = thread::available_parallelism().map_or(1, usize::from).min(MOST_COMPILES);
+        self.search(begun, budget, compiles, bench)
+    }
+
+    fn begin(
+        &self,
+        mut case: Case<'a>,
+        inputs: &Inputs,
+        progress: Progress,
+    ) -> Result<Begun<'a>, Diagnostic> {
         case.sizes = inputs.point();
         let goal = Goal { sizes: case.sizes.clone(), threads: self.options.target.threads };
         let space = self.spaces.of(case.position, &goal)?;
-        let setting = self.setting(region, &inputs, &workshop, &space)?;
+        let setting = self.setting(case.region, inputs, &space)?;
         let path = self.folder.file(format!("{}.journal.jsonl", case.name()));
-        let mut journal = Journal::open(&path, setting.clone())?;
+        let journal = Journal::open(&path, setting.clone())?;
         progress.begin(&setting, journal.history());
+        Ok(Begun { case, space, setting, journal, progress })
+    }
 
-        let mut bench = Bench::new(region.clone().into(), inputs, workshop)
-            .map_err(|cause| self.explain(region, cause))?;
-        progress.baseline(bench.baseline());
-        let limits = Limits {
-            budget,
-            trials: self.options.trials.map_or(usize::MAX, |trials| trials as usize),
-            compiles: thread::available_parallelism().map_or(1, usize::from).min(MOST_COMPILES),
-        };
+    /// Searches with so many compiles at a time.
+    fn search(
+        &self,
+        begun: Begun<'a>,
+        budget: Duration,
+        compiles: usize,
+        mut executor: impl Executor,
+    ) -> Result<Tuned<'a>, Diagnostic> {
+        let Begun { case, space, setting, mut journal, progress } = begun;
+        progress.baseline(executor.baseline());
+        let trials = self.options.trials.map_or(usize::MAX, |trials| trials as usize);
+        let limits = Limits { budget, trials, compiles };
         let strategy = space.strategy.strategy(self.options.seed);
-        let search = Search::new(&*space.points, strategy, &mut bench, &mut journal, limits);
+        let search = Search::new(&*space.points, strategy, &mut executor, &mut journal, limits);
         let (verdict, code) = search.run(|history| progress.trial(&setting, history))?;
 
         let history = journal.history().clone();
@@ -148,19 +186,24 @@ impl<'a> Tuner<'a> {
         Ok(Tuned { case, setting, history, verdict, kernel })
     }
 
-    fn workshop(&self, budget: Duration) -> Result<Workshop, Diagnostic> {
-        let conditions = Conditions {
+    fn experiment(&self, case: &Case, budget: Duration) -> Experiment {
+        Experiment {
+            project: self.project.clone(),
+            region: case.region.clone(),
+            sizes: case.sizes.clone(),
+            program: self.program(),
+            conditions: self.conditions(),
+            compile_limit: LEAST_COMPILE_LIMIT.max(budget / 10),
+        }
+    }
+
+    fn conditions(&self) -> Conditions {
+        Conditions {
             cold: self.options.cold,
             threads: Some(self.options.target.threads).filter(|&threads| threads > 1),
             reassociate: self.options.input.reassociate,
             objective: None,
-        };
-        let toolchain = self.project.toolchain.clone();
-        let mut workshop =
-            Workshop::new(toolchain, conditions, env::current_exe()?, &self.folder.scratch())?;
-        workshop.stop = self.stop.clone();
-        workshop.compile_limit = LEAST_COMPILE_LIMIT.max(budget / 10);
-        Ok(workshop)
+        }
     }
 
     /// What gives the inputs, unless they are to be seeded.
@@ -175,7 +218,6 @@ impl<'a> Tuner<'a> {
         &self,
         region: &Region,
         inputs: &Inputs,
-        workshop: &Workshop,
         space: &Space,
     ) -> Result<Setting, Diagnostic> {
         let Project { source, toolchain, machine, .. } = self.project;
@@ -189,11 +231,11 @@ impl<'a> Tuner<'a> {
             digest: search::digest((program, tool.len(), tool.modified()?)),
             sizes: inputs.sizes(region),
             captured: inputs.captured,
-            compiler: toolchain.version()?,
+            compiler: self.project.compiler()?,
             command: toolchain.words(),
-            host: workshop.host().clone(),
+            host: self.project.host(),
             target: machine.clone(),
-            conditions: workshop.conditions(),
+            conditions: self.conditions(),
             recipes: space.recipes.clone(),
             fixed: self.options.parameters.fixed(),
         })
