@@ -1,11 +1,11 @@
-//! Cells that the threads of a parallel loop can each sum into on their own.
+//! Cells that the threads of a parallel loop can sum into: each on its own, or by turns.
 
 use std::ops::Range;
 
 use itertools::Itertools;
 
 use super::dependence::Dependences;
-use crate::ir::{Affine, BinaryOp, Schedule, VariableId};
+use crate::ir::{Affine, BinaryOp, Leaf, Schedule, VariableId};
 
 /// The operator with which each thread's total joins the others', if the loop at `level` around
 /// these leaves does nothing with the variable but reduce into one cell of it.
@@ -39,4 +39,15 @@ pub fn accumulator(
         terms.push(is_plain.then_some((term.operator, lifetime, cell))?);
     }
     terms.into_iter().all_equal_value().ok().map(|(operator, ..)| operator)
+}
+
+/// Whether the leaf is a reduction, in a loop whose threads may make it one atomic update.
+pub fn can_be_atomic(dependences: &Dependences, leaf: &Leaf) -> bool {
+    dependences.reduction(leaf.statement).is_some_and(|term| {
+        leaf.threads().is_some_and(|(_, threads)| threads.atomic)
+            && !term.operator.compares()
+            && term.operand.ty.has_vectors()
+            && leaf.loops.iter().all(|each| each.lanes == 1)
+            && leaf.copies.iter().all(|copy| copy.variable != term.target.variable)
+    })
 }

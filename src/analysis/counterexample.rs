@@ -15,6 +15,8 @@ pub enum Fault {
     Grouped(usize),
     /// It may give them to different threads of the loop at this level.
     Parallel(usize),
+    /// The loop at this level follows a curve, which may visit them in either order.
+    Curved(usize),
     /// The first uses a copy, made before the loop at this level, and the second the array.
     Copied(usize),
 }
@@ -67,9 +69,10 @@ impl Counterexample {
             second: instance(&schedule.leaves[*to], source.depth(), second, *second_writes),
             loop_name: match violation.fault {
                 Fault::Reversed => String::new(),
-                Fault::Grouped(level) | Fault::Parallel(level) | Fault::Copied(level) => {
-                    source.loops[level].name.clone()
-                }
+                Fault::Grouped(level)
+                | Fault::Parallel(level)
+                | Fault::Curved(level)
+                | Fault::Copied(level) => source.loops[level].name.clone(),
             },
             fault: violation.fault,
             sizes,
@@ -82,7 +85,7 @@ impl Counterexample {
             .sizes
             .parameters
             .iter()
-            .map(|(&number, value)| format!("{} = {value}", region.parameters[number].name));
+            .map(|(&number, value)| format!("{} = {value}", region.names(0).parameter(number)));
         let sizes = if self.sizes.parameters.is_empty() {
             String::new()
         } else {
@@ -128,6 +131,9 @@ impl Counterexample {
             ),
             Fault::Parallel(_) => {
                 format!("{first} before {second}; threads of {name} could run them at once")
+            }
+            Fault::Curved(_) => {
+                format!("{first} before {second}; the curve of {name} could swap them")
             }
             Fault::Copied(_) => {
                 format!("{first} in the copy, and in the same run of {name}, {second} in the array")

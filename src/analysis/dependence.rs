@@ -137,6 +137,11 @@ impl Dependences {
         Self { ignored, ..Self::new(Rc::new(region), self.reassociate) }
     }
 
+    /// Whether the user has vouched for any.
+    pub fn ignores_any(&self) -> bool {
+        !self.ignored.is_empty()
+    }
+
     /// The region.
     pub fn region(&self) -> &Region {
         &self.region

@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
 
-use super::accumulator::accumulator;
+use super::accumulator::{accumulator, can_be_atomic};
 use super::copies::CopyGroup;
 use super::counterexample::Fault;
 use super::dependence::{Dependence, Dependences, Kind, Strength};
@@ -38,12 +38,17 @@ pub fn first_violation(
     let mut found = None;
     let binds = |dependence: &Dependence| dependence.strength != Strength::Storage;
     each_violation(dependences, schedule, leaves.clone(), binds, |dependence, violation| {
-        let races = |level| {
-            let span = schedule.span_of(violation.first.0, level);
-            accumulator(dependences, schedule, (span, level), dependence.variable()).is_none()
+        let races = || {
+            let [first, second] =
+                [&violation.first, &violation.second].map(|end| &schedule.leaves[end.0]);
+            let has_total = first.threads().is_some_and(|(level, _)| {
+                let span = schedule.span_of(violation.first.0, level);
+                accumulator(dependences, schedule, (span, level), dependence.variable()).is_some()
+            });
+            !has_total && ![first, second].iter().all(|leaf| can_be_atomic(dependences, leaf))
         };
         if dependence.strength == Strength::Reduction
-            && !matches!(violation.fault, Fault::Parallel(level) if races(level))
+            && !(matches!(violation.fault, Fault::Parallel(_)) && races())
         {
             return ControlFlow::Continue(());
         }
@@ -144,7 +149,7 @@ fn kept_levels(original: &Schedule, leaf: &Leaf) -> usize {
     counters
         .zip(&leaf.loops)
         .take_while(|((now, then), each)| {
-            now == then && each.width() == 1 && each.threads.is_none()
+            now == then && each.width() == 1 && each.threads.is_none() && each.curve.is_none()
         })
         .count()
 }
@@ -162,11 +167,15 @@ fn check(
     let mut open = dependence.between(source, sink) & &schedule.known;
     let mut suspects = Vec::new();
     let mut group = None;
+    let threaded = source.threads().map_or(0..0, |(level, it)| level..level + it.joined + 1);
     for (level, each) in source.loops[..shared].iter().enumerate() {
         if !open.is_satisfiable()? {
             break;
         }
-        if each.threads.is_some() {
+        if each.curve.is_some() {
+            suspects.push((Fault::Curved(level), !Condition::equal(distance(level), 0) & &open));
+        }
+        if threaded.contains(&level) {
             suspects.push((Fault::Parallel(level), !Condition::equal(distance(level), 0) & &open));
         }
         let fault = group.map_or(Fault::Reversed, Fault::Grouped);

@@ -1,6 +1,9 @@
 //! Code as the printers take it: unrolled, jammed, and with vector statements marked.
 
-use crate::ir::{Access, Action, Affine, BinaryOp, Bound, Condition, Threads, VariableId};
+use crate::analysis::Reduction;
+use crate::ir::{
+    Access, Action, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Threads, VariableId,
+};
 
 #[derive(Debug)]
 pub enum Code {
@@ -12,6 +15,12 @@ pub enum Code {
     Scope(Vec<Code>),
     Loop(Loop),
     Scalar(Action),
+    /// `target = target OPERATOR operand`, which no other thread interrupts.
+    Atomic {
+        target: Access,
+        operator: BinaryOp,
+        operand: Expr,
+    },
     Vector(VectorAction),
     Transpose(Block),
     /// Fills a register with the lanes of two others, laid end to end, from lane `by` on.
@@ -24,6 +33,16 @@ pub enum Code {
     Prefetch(Access),
 }
 
+impl Code {
+    /// A reduction as an atomic update.
+    pub fn atomic(action: &Action) -> Option<Self> {
+        let (Reduction { target, operand, .. }, (_, value)) =
+            Reduction::of(action).zip(action.as_assignment())?;
+        let ExprKind::Binary(operator, ..) = value.kind else { return None };
+        Some(Self::Atomic { target: target.clone(), operator, operand: operand.clone() })
+    }
+}
+
 /// One variable that runs through phases, each taking up where the last one stopped.
 #[derive(Debug)]
 pub struct Loop {
@@ -33,9 +52,25 @@ pub struct Loop {
     /// boundary.
     pub align: Option<(Access, Lanes)>,
     pub threads: Option<Threads>,
+    /// As [`crate::ir::Loop::curve`]. Such a loop has one phase.
+    pub curve: Option<i64>,
     pub totals: Vec<(VariableId, BinaryOp)>,
     pub pragmas: Vec<String>,
     pub phases: Vec<Phase>,
+}
+
+impl Loop {
+    /// How many loops inside this one, which is at `level`, make one rectangle with it and no more.
+    pub fn rectangular_depth(&self, level: usize) -> usize {
+        let [Phase { body, .. }] = &self.phases[..] else { return 0 };
+        let [Code::Loop(inner @ Loop { align: None, curve: None, .. })] = &body[..] else {
+            return 0;
+        };
+        let [Phase { last, .. }] = &inner.phases[..] else { return 0 };
+        let mut ends = inner.first.values().into_iter().chain(last.values());
+        let is_fixed = ends.all(|end| end.depth() <= level) && inner.pragmas.is_empty();
+        if is_fixed { 1 + inner.rectangular_depth(level) } else { 0 }
+    }
 }
 
 #[derive(Debug)]

@@ -154,7 +154,8 @@ impl Jammer<'_, '_> {
             let step = stretch.group.extent() * stretch.unroll as i64;
             phases.push(Phase { last: stretch.last, step, body: masks.chain(copies).collect() });
         }
-        let each = code::Loop {
+        let mut each = code::Loop {
+            curve: each.mode.curve,
             name: each.mode.name.clone(),
             first,
             align,
@@ -163,6 +164,11 @@ impl Jammer<'_, '_> {
             pragmas: each.mode.pragmas.clone(),
             phases,
         };
+        // Each thread finds its own buffers in the outermost body, which then holds more than a loop.
+        let mut homes = self.program.symbols.iter().map(|symbol| &symbol.home);
+        let has_buffers = homes.any(|home| matches!(home, Home::Buffer { per_thread: true, .. }));
+        let most = if has_buffers { 0 } else { each.rectangular_depth(level) };
+        each.threads.iter_mut().for_each(|threads| threads.joined = threads.joined.min(most));
         Ok(if each.phases.is_empty() {
             Vec::new()
         } else {
@@ -185,7 +191,10 @@ impl Jammer<'_, '_> {
                 return Err(Error::TooLarge(MOST_STATEMENTS));
             }
             match self.program.tasks[*task].effect.clone() {
-                Effect::Do(action) => code.extend(self.statement(&action, test, &copy, place)?),
+                Effect::Do(action) => {
+                    let is_atomic = self.program.tasks[*task].is_atomic;
+                    code.extend(self.statement((&action, is_atomic), test, &copy, place)?);
+                }
                 Effect::Prefetch(access) => {
                     let access = access.map(&|value| place.groups.in_copy(value, &copy));
                     let line = self.line_of(&access);
@@ -201,7 +210,7 @@ impl Jammer<'_, '_> {
 
     fn statement(
         &mut self,
-        action: &Action,
+        (action, is_atomic): (&Action, bool),
         test: &Condition,
         copy: &Copy,
         place: &Place,
@@ -234,7 +243,11 @@ impl Jammer<'_, '_> {
             Some(register) => Access::new(register.each[&copy[..register.groups]], []),
             None => access,
         });
-        let Some(lanes) = lanes else { return Ok(Some(guarded(uniform, Code::Scalar(action)))) };
+        let Some(lanes) = lanes else {
+            let atomic =
+                is_atomic.then(|| Code::atomic(&action).expect("only reductions are atomic"));
+            return Ok(Some(guarded(uniform, atomic.unwrap_or(Code::Scalar(action)))));
+        };
         let may_be_empty = !place.facts.implies(&masked)?;
         let mask = (masked != Condition::TRUE).then(|| self.mask(lanes, masked));
         Ok(Some(guarded(

@@ -3,9 +3,11 @@
 mod alignment;
 mod c;
 mod code;
+mod constants;
 mod copies;
 mod dispatch;
 mod entry;
+mod hoist;
 mod jam;
 mod lanes;
 mod outline;
@@ -68,6 +70,7 @@ type Result<T> = std::result::Result<T, Error>;
 pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel> {
     let (overwritten, reordered) = broken_freedoms(dependences, schedule)?;
     let mut program = Program::new(dependences.region(), schedule);
+    totals::take_turns(&mut program, dependences, &reordered);
     reductions::wrap_around(&mut program, &reordered);
     let privatised = temporaries::privatise(&mut program, dependences, &overwritten)?;
     copies::make(&mut program, schedule, &privatised)?;
@@ -75,6 +78,8 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     partials::spread(&mut program, dependences)?;
     prefetch::insert(&mut program);
     registers::promote(&mut program)?;
+    constants::propagate(&mut program)?;
+    hoist::invariants(&mut program)?;
     let loops = scan::scan(&program)?;
     let code = jam::expand(&mut program, &loops)?;
     let kernel = entry::kernel(&program, &code)?;

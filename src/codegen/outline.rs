@@ -86,6 +86,8 @@ impl<'a> Outline<'a> {
             .filter(|(_, factor)| *factor > 1)
             .map(|(what, factor)| format!("{what} {factor}")))
         .chain(mode.threads.map(|_| "parallel".to_owned()))
+        .chain(mode.curve.map(|_| "along a Hilbert curve".to_owned()))
+        .chain(leaf.loops[level].hoists.then(|| "hoist".to_owned()))
         .chain(mode.pragmas.iter().map(|words| format!("#pragma {words}")))
         .chain(
             leaf.copies

@@ -48,6 +48,9 @@ pub fn stretches(
         stretch(&core_first, core_last.plus(-reach), copies, unroll)
     };
 
+    if each.mode.curve.is_some() {
+        return (first.clone(), vec![stretch(&first, last, 1, 1)]);
+    }
     let mut stretches = Vec::new();
     let margin = if margins { each.mode.lanes as i64 } else { 0 };
     let inside = core_first.plus(margin);

@@ -28,6 +28,8 @@ pub struct Task {
     pub guest_levels: usize,
     /// Registers to declare in the body, at this depth, that holds the leaf.
     pub declares: Vec<(usize, VariableId)>,
+    /// Whether it is a reduction into cells that other threads update too.
+    pub is_atomic: bool,
 }
 
 /// Where a variable lives.
@@ -79,6 +81,7 @@ impl<'a> Program<'a> {
                 region.statements[leaf.statement].action.map(&|value| leaf.place(value)),
             ),
             guest_levels: 0,
+            is_atomic: false,
             declares: Vec::new(),
         };
         let tasks = schedule.leaves.iter().map(task).collect();
@@ -223,7 +226,12 @@ impl<'a> Program<'a> {
         self.schedule
             .leaves
             .insert(if side == Side::Before { branch.start } else { branch.end }, leaf);
-        self.tasks.push(Task { effect, guest_levels: level, declares: Vec::new() });
+        self.tasks.push(Task {
+            effect,
+            guest_levels: level,
+            is_atomic: false,
+            declares: Vec::new(),
+        });
     }
 }
 

@@ -8,6 +8,9 @@ use crate::ir::{Action, BinaryOp, Expr, ExprKind, VariableId};
 
 pub fn wrap_around(program: &mut Program, reordered: &BTreeSet<VariableId>) {
     for task in 0..program.tasks.len() {
+        if program.tasks[task].is_atomic {
+            continue;
+        }
         let is_reordered = |action: &&Action| {
             action.as_assignment().is_some_and(|(target, _)| reordered.contains(&target.variable))
         };

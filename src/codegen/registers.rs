@@ -53,9 +53,13 @@ fn candidates(program: &Program, span: Range<usize>, level: usize) -> Vec<Access
     };
     let is_parallel =
         all.iter().any(|(leaf, _)| leaf.loops[level..].iter().any(|each| each.threads.is_some()));
+    let shared =
+        all.iter().filter(|(leaf, each)| each.writes && program.tasks[leaf.number].is_atomic);
+    let shared = shared.map(|(_, each)| each.access.variable).collect_vec();
     let cells = all
         .iter()
         .map(|(_, each)| each.access)
+        .filter(|access| !shared.contains(&access.variable))
         .filter(|access| !is_parallel && written.contains(&access.variable) && stays(access));
     cells.unique().cloned().collect()
 }

@@ -120,8 +120,8 @@ fn scan_loop(
         return Err(Error::Unbounded(format!("loop {}", mode.name)));
     };
     let (mut step, mut offset) = program.stride(span.start, level)?;
-    if (0..level).any(|wide| outer[wide].width() > 1 && offset.uses(wide)) {
-        // Iterations that run together would be out of step.
+    if mode.curve.is_some() || (0..level).any(|wide| outer[wide].width() > 1 && offset.uses(wide)) {
+        // A curve takes no steps, and iterations that run together would be out of step.
         (step, offset) = (1, Affine::default());
     }
     let variable = Affine::level(level);

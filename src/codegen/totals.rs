@@ -1,16 +1,38 @@
-//! Parallel reductions: the cell moves to a register, of which OpenMP gives each thread its own.
+//! Parallel reductions. One cell moves to a register, of which OpenMP gives each thread its own.
+//! Many cells stay where they are, and threads update them atomically.
+
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
 use super::Result;
 use super::program::{Home, Program};
 use super::registers::hold;
-use crate::analysis::{Dependences, accumulator};
-use crate::ir::{BinaryOp, Schedule};
+use crate::analysis::{Dependences, accumulator, can_be_atomic};
+use crate::ir::{BinaryOp, Schedule, VariableId};
+
+/// Marks the reductions that need atomic updates. The program has its first tasks only.
+pub fn take_turns(
+    program: &mut Program,
+    dependences: &Dependences,
+    reordered: &BTreeSet<VariableId>,
+) {
+    let schedule = &program.schedule;
+    for (at, (task, leaf)) in program.tasks.iter_mut().zip(&schedule.leaves).enumerate() {
+        let Some((term, (level, _))) = dependences.reduction(leaf.statement).zip(leaf.threads())
+        else {
+            continue;
+        };
+        let (variable, span) = (term.target.variable, schedule.span_of(at, level));
+        task.is_atomic = reordered.contains(&variable)
+            && can_be_atomic(dependences, leaf)
+            && accumulator(dependences, schedule, (span, level), variable).is_none();
+    }
+}
 
 pub fn share(program: &mut Program, dependences: &Dependences, schedule: &Schedule) -> Result<()> {
     let terms = schedule.leaves.iter().enumerate().filter_map(|(task, leaf)| {
-        let level = leaf.loops.iter().position(|each| each.threads.is_some())?;
+        let (level, _) = leaf.threads()?;
         let variable = dependences.reduction(leaf.statement)?.target.variable;
         Some((task, (schedule.span_of(task, level), level), variable))
     });

@@ -16,6 +16,7 @@ mod site;
 mod solve;
 mod spell;
 mod statement;
+mod switch;
 mod types;
 
 pub use affine::{Affine, Point, Term};
@@ -30,4 +31,5 @@ pub use schedule::{DataCopy, Layout, Leaf, Loop, Panel, Prefetch, Schedule, Thre
 pub use site::{Exposed, FortranSite, MacroUse, Site, Span};
 pub use spell::{Names, Precedence, Text, unused_name};
 pub use statement::{Action, Reference, Statement};
+pub use switch::Switch;
 pub use types::Type;

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Affine, Condition, Point, Schedule, Site, Statement, Type};
+use super::{Affine, Condition, Point, Schedule, Site, Statement, Switch, Type};
 
 /// A stretch of the user's code that Tilewright may rewrite. No step changes it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct Region {
     pub name: String,
     /// Integers that the region does not change and that shape its loops, subscripts or arrays.
     pub parameters: Vec<Parameter>,
+    /// The tests of scalars that steps have asked for.
+    pub switches: Vec<Switch>,
     /// Every other value it touches.
     pub variables: Vec<Variable>,
     /// In source order.

@@ -55,11 +55,17 @@ pub struct Loop {
     pub unroll: usize,
     /// How iterations are shared among threads, if they are.
     pub threads: Option<Threads>,
+    /// If its values are the cells of a square with this side, row by row, and it visits them along a
+    /// Hilbert curve.
+    pub curve: Option<i64>,
     /// The variables that each thread has its own total of, and how totals join. Code generation
     /// finds them.
     pub totals: Vec<(VariableId, BinaryOp)>,
     /// What the leaf fetches ahead along this loop.
     pub prefetches: Vec<Prefetch>,
+    /// Whether what the leaf computes alike in all its iterations, or in those of a loop inside, is
+    /// computed once before that loop.
+    pub hoists: bool,
     /// The user's own, each without its `#pragma`.
     pub pragmas: Vec<String>,
 }
@@ -71,6 +77,10 @@ pub struct Threads {
     pub dynamic: bool,
     /// How many at a time.
     pub chunk: Option<usize>,
+    /// How many of the loops directly inside are shared out with it, as one loop.
+    pub joined: usize,
+    /// Whether threads may reduce into the same cells, by atomic updates.
+    pub atomic: bool,
 }
 
 /// A request to fetch an array's cells before their use.
@@ -136,6 +146,8 @@ impl Loop {
             jam: 1,
             unroll: 1,
             threads: None,
+            curve: None,
+            hoists: false,
             totals: Vec::new(),
             prefetches: Vec::new(),
             pragmas: Vec::new(),
@@ -157,6 +169,11 @@ impl Leaf {
     /// The level of its loop with this name.
     pub fn level_of(&self, name: &str) -> Option<usize> {
         self.loops.iter().position(|each| each.name == name)
+    }
+
+    /// The level of its parallel loop, and how that runs.
+    pub fn threads(&self) -> Option<(usize, Threads)> {
+        self.loops.iter().enumerate().find_map(|(level, each)| Some((level, each.threads?)))
     }
 
     /// A value in terms of the statement's counters, put in terms of this leaf's levels.

@@ -292,7 +292,10 @@ impl Names for UserNames<'_> {
     }
 
     fn parameter(&self, number: usize) -> String {
-        self.region.parameters[number].name.clone()
+        match self.region.switch(number) {
+            Some(switch) => self.expr(&switch.test()).operand(Precedence::Atom),
+            None => self.region.parameters[number].name.clone(),
+        }
     }
 
     fn variable(&self, id: VariableId) -> String {

@@ -27,7 +27,7 @@ fn share_loop<'a>(plan: Plan<'a>, part: Part) -> Plan<'a> {
     let is_uneven =
         heavy.domain.conjuncts().iter().any(|bound| bound.uses(level) && bound.depth() > level + 1);
     let is_coarse = cycles(&plan, part) / (trips[level] / own.width() as f64) > LEAST_CYCLES / 8.0;
-    let threads = Threads { dynamic: is_uneven && is_coarse, chunk: None };
+    let threads = Threads { dynamic: is_uneven && is_coarse, ..Threads::default() };
     let is_long = |plan: &Plan, nest| {
         plan.context.trips.of(plan.heaviest(nest))[level]
             >= LEAST_SHARES * (plan.context.threads * own.width()) as f64

@@ -73,7 +73,7 @@ fn collapse(s, outer, inner) {
     need_nested(s, outer, inner);
     let nest = lift(s, outer);
     let name = name_of(nest, outer) + "_" + name_of(nest, inner);
-    let row = max(fixed_trips(nest, inner), 1);
+    let row = max(trips(nest, inner) ?? throw `the iterations of loop ${inner} grow in number with the sizes, and a product of sizes is not affine; tile it first, or state a bound with known("n <= 16"). Threads can share both loops as they are, with parallelize(s, "${outer}", #{ collapse: 2 })`, 1);
     normalize(nest, inner);
     affine(nest, `[x, y] -> [${name} = ${row} * x + y]`, outer)[0]
 }

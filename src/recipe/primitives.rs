@@ -37,11 +37,19 @@ pub const PRIMITIVES: &[(&str, Reader)] = &[
     (r#"vectorize(s, "j", #{ lanes: 4 })"#, |a| {
         Ok(Vectorize { target: a.required()?, lanes: a.option("lanes")? })
     }),
-    (r#"parallelize(s, "i", #{ schedule: "dynamic", chunk: 8 })"#, |a| {
-        let target = a.required()?;
-        let dynamic = a.option("schedule")? == Some(Sharing::Dynamic);
-        Ok(Parallelize { target, threads: Threads { dynamic, chunk: a.option("chunk")? } })
-    }),
+    (
+        r#"parallelize(s, "i", #{ schedule: "dynamic", chunk: 8, collapse: 2, atomic: true })"#,
+        |a| {
+            let target = a.required()?;
+            let dynamic = a.option("schedule")? == Some(Sharing::Dynamic);
+            let (chunk, loops) = (a.option("chunk")?, a.option::<usize>("collapse")?.unwrap_or(1));
+            let atomic = a.option("atomic")?.unwrap_or(false);
+            Ok(Parallelize {
+                target,
+                threads: Threads { dynamic, chunk, joined: loops - 1, atomic },
+            })
+        },
+    ),
     (r#"datacopy(s, "j", "B", #{ layout: [2, 1], panel: [2, 32], pad: 8, fold: true })"#, |a| {
         Ok(DataCopy { target: a.required()?, array: a.required()?, options: copy_options(a)? })
     }),
@@ -53,6 +61,7 @@ pub const PRIMITIVES: &[(&str, Reader)] = &[
     }),
     (r#"remap(s, "[i, j] -> [i, -j]")"#, |a| Ok(Remap { map: a.required()? })),
     (r#"normalize(s, "i")"#, |a| Ok(Normalize { target: a.required()? })),
+    (r#"hoist(s, "j")"#, |a| Ok(Hoist { target: a.required()? })),
     (r#"hilbert(s, "i", 4)"#, |a| Ok(Hilbert { outer: a.required()?, side: a.required()? })),
     ("move_before(s, 0)", |a| Ok(Place { anchor: a.required()?, after: false })),
     ("move_after(s, 0)", |a| Ok(Place { anchor: a.required()?, after: true })),
@@ -66,6 +75,12 @@ pub const PRIMITIVES: &[(&str, Reader)] = &[
     }),
     ("ignore_between(s, 1)", |a| Ok(IgnoreBetween { sink: a.required()? })),
     (r#"replace_statement(s, "y[i] += x[i];")"#, |a| Ok(Replace { text: a.required()? })),
+    (r#"repeat(s, "i", "r", "0 <= r < n")"#, |a| {
+        Ok(Repeat { target: a.required()?, name: a.required()?, range: a.required()? })
+    }),
+    (r#"relayout(s, "A", [2, 1], "n")"#, |a| {
+        Ok(Relayout { array: a.required()?, order: a.required()?, first_length: a.required()? })
+    }),
 ];
 
 #[derive(PartialEq)]
@@ -105,7 +120,7 @@ pub fn apply(Call { context, session, mut arguments }: Call<'_>, read: Reader) -
     let listed = arguments.next_is_list();
     let primitive = read(&mut arguments)?;
     arguments.finish()?;
-    let listed = listed || !matches!(primitive, Tile { .. });
+    let listed = listed || !matches!(primitive, Tile { .. } | Hilbert { .. });
     let origin = session.borrow().origin(&context, primitive.name());
     Ok(match session.borrow_mut().apply(selection, primitive, origin)? {
         Created::Nothing => Dynamic::UNIT,

@@ -187,7 +187,7 @@ impl Move {
                 Primitive::Vectorize { target: LoopRef::Name(target), lanes: None }
             }
             Self::Parallelize(target) => {
-                let threads = Threads { dynamic: false, chunk: None };
+                let threads = Threads::default();
                 Primitive::Parallelize { target: LoopRef::Name(target), threads }
             }
             Self::Distribute(target) => {

@@ -89,6 +89,16 @@ pub(super) fn remap(edit: &mut Edit, text: &str) -> Result<Vec<String>> {
     Ok(names)
 }
 
+/// Fails unless a new loop can have this name.
+pub(super) fn check_name(name: &str) -> Result<()> {
+    if !is_name(name) || name.starts_with('_') || KEYWORDS.split(' ').contains(&name) {
+        return impossible(format!(
+            "a loop cannot be called {name}, which is no name, or one that C reserves"
+        ));
+    }
+    Ok(())
+}
+
 fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
         && text.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
@@ -109,12 +119,7 @@ impl<'a> Map<'a> {
         if let Some(name) = map.inputs.iter().duplicates().chain(names.iter().duplicates()).next() {
             return impossible(format!("the map has two loops called {name}"));
         }
-        let is_reserved =
-            |name: &&&str| name.starts_with('_') || KEYWORDS.split(' ').contains(*name);
-        match names.iter().find(is_reserved) {
-            Some(name) => impossible(format!("a loop cannot be called {name}, which C reserves")),
-            None => Ok(map),
-        }
+        names.into_iter().try_for_each(check_name).map(|()| map)
     }
 
     fn cut(text: &'a str) -> Option<Self> {

@@ -79,12 +79,21 @@ pub(super) fn datacopy(
     Ok(())
 }
 
-fn layout(options: &CopyOptions, rank: usize) -> Result<Layout> {
-    let dimension = |number: i64| count("dimension", number, rank).map(|number| number - 1);
-    let order: Vec<usize> = options.layout.iter().map(|&number| dimension(number)).try_collect()?;
-    if !order.is_empty() && (order.len() != rank || !order.iter().all_unique()) {
+/// The positions of the dimensions that a recipe lists, counting from 1.
+pub(super) fn dimension_order(numbers: &[i64], rank: usize) -> Result<Vec<usize>> {
+    if !numbers.iter().copied().sorted().eq(1..=rank as i64) {
         return impossible(format!("the layout must list each of the dimensions 1 to {rank} once"));
     }
+    Ok(numbers.iter().map(|&number| number as usize - 1).collect())
+}
+
+fn layout(options: &CopyOptions, rank: usize) -> Result<Layout> {
+    let dimension = |number: i64| count("dimension", number, rank).map(|number| number - 1);
+    let order = if options.layout.is_empty() {
+        Vec::new()
+    } else {
+        dimension_order(&options.layout, rank)?
+    };
     let panel = match &options.panel {
         Some((number, width)) => Some(Panel {
             dimension: dimension(*number)?,

@@ -7,8 +7,8 @@ use super::error::{Result, StepError, impossible};
 use super::formula::LARGEST_COEFFICIENT;
 use super::step::{LoopRef, Primitive, Statements, Step};
 use super::{
-    affine, datacopy, distribute, fuse, hilbert, known, loop_mode, normalize, permute, place,
-    prefetch, replace, schedule, skew, split, tile, unchecked,
+    affine, datacopy, distribute, fuse, hilbert, hoist, known, loop_mode, normalize, permute,
+    place, prefetch, relayout, repeat, replace, schedule, skew, split, switches, tile, unchecked,
 };
 use crate::analysis::Dependences;
 use crate::ir::{Leaf, Parameter, Region, Schedule, Term};
@@ -51,7 +51,7 @@ pub struct Draft {
 #[derive(Debug)]
 struct Stage {
     schedule: Schedule,
-    /// Only an unchecked step changes them.
+    /// Only an unchecked step changes them, or a new switch their region.
     dependences: Rc<Dependences>,
 }
 
@@ -110,8 +110,9 @@ impl Draft {
         if self.steps.len() >= MOST_STEPS {
             return impossible(format!("a recipe may take at most {MOST_STEPS} steps on a region"));
         }
-        let mut dependences = self.shared_dependences().clone();
-        let mut edit = self.edit(&step.statements)?;
+        let before = self.dependences_for(&step.primitive);
+        let mut dependences = before.clone();
+        let mut edit = Edit::new(&before, self.schedule().clone(), &step.statements)?;
         let taken = self.take(&mut edit, &step.primitive, &mut dependences);
         let created = taken.map_err(|error| self.traced(error, &step.statements))?;
         let mut schedule = edit.finish();
@@ -120,6 +121,17 @@ impl Draft {
         self.history.push(Rc::new(Stage { schedule, dependences }));
         self.steps.push(step);
         Ok(created)
+    }
+
+    /// The dependences, in a region that has the switches which a step's condition needs.
+    fn dependences_for(&self, primitive: &Primitive) -> Rc<Dependences> {
+        let now = self.shared_dependences();
+        if let Primitive::Split { condition, .. } | Primitive::Known { condition } = primitive
+            && let Some(region) = switches::extended(self.region(), condition)
+        {
+            return Rc::new(now.revised(region, Vec::new()));
+        }
+        now.clone()
     }
 
     pub(super) fn edit(&self, statements: &Statements) -> Result<Edit<'_>> {
@@ -160,9 +172,10 @@ impl Draft {
                 return schedule::schedule(edit, *fuse).map(Created::Loops);
             }
             Primitive::Hilbert { outer, side } => {
-                return hilbert::hilbert(edit, outer, side.value).map(Created::Statements);
+                return hilbert::hilbert(edit, outer, side.value).map(Created::Loops);
             }
             Primitive::Normalize { target } => normalize::normalize(edit, target),
+            Primitive::Hoist { target } => hoist::hoist(edit, target),
             Primitive::Place { anchor, after } => place::place(edit, anchor, *after),
             Primitive::Known { condition } => known::known(edit, condition),
             Primitive::Pragma { target, text } => unchecked::pragma(edit, target, text),
@@ -175,6 +188,13 @@ impl Draft {
             }
             Primitive::Replace { text } => {
                 replace::replace(edit, text).map(|changed| *dependences = Rc::new(changed))
+            }
+            Primitive::Repeat { target, name, range } => {
+                repeat::repeat(edit, target, name, range).map(|more| *dependences = Rc::new(more))
+            }
+            Primitive::Relayout { array, order, first_length } => {
+                relayout::relayout(edit, array, order, first_length)
+                    .map(|changed| *dependences = Rc::new(changed))
             }
             Primitive::Permute { order } => permute::permute(edit, order),
             Primitive::Skew { target, by, factor } => skew::skew(edit, target, by, factor.value),
@@ -215,6 +235,7 @@ fn check_limits(schedule: &Schedule) -> Result<()> {
         if leaf.depth() > MOST_LOOPS_DEEP {
             return impossible(format!("loops may nest at most {MOST_LOOPS_DEEP} deep"));
         }
+        hilbert::check_curves(leaf)?;
         let copies = leaf
             .loops
             .iter()

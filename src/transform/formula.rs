@@ -15,6 +15,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::error::{Result, StepError, impossible};
+use super::switches;
 use crate::ir::{Affine, Condition, Leaf, Parameter, Region, Term};
 
 const LONGEST: usize = 1000;
@@ -23,23 +24,24 @@ const DEEPEST: usize = 16;
 pub(super) const LARGEST_COEFFICIENT: u64 = 1 << 20;
 
 /// The names that a formula may use. A later one hides an earlier one.
-pub(super) struct Scope {
+pub(super) struct Scope<'a> {
+    region: &'a Region,
     names: Vec<(String, Affine)>,
     unknown: RefCell<Option<String>>,
 }
 
-impl Scope {
+impl<'a> Scope<'a> {
     /// The region's sizes.
-    pub fn of_sizes(region: &Region) -> Self {
+    pub fn of_sizes(region: &'a Region) -> Self {
         let sizes = region.parameters.iter().enumerate().flat_map(|(number, size)| {
             [&size.spelling, &size.name].map(|name| (name, Affine::parameter(number)))
         });
-        Self { names: Vec::new(), unknown: RefCell::default() }.with(sizes)
+        Self { region, names: Vec::new(), unknown: RefCell::default() }.with(sizes)
     }
 
     /// The statement's counters as the source has them, else loops that steps made, else sizes.
     /// `level(2)` is the second loop as it is now.
-    pub fn of_leaf(region: &Region, leaf: &Leaf) -> Self {
+    pub fn of_leaf(region: &'a Region, leaf: &Leaf) -> Self {
         let counters = region.schedule.leaves[leaf.statement].loops.iter().map(|each| &each.name);
         let levels = (1..).map(|level| format!("level({level})"));
         Self::of_sizes(region)
@@ -131,7 +133,7 @@ pub(super) fn token<'a>(
     preceded(multispace0, tag(text))
 }
 
-impl Scope {
+impl Scope<'_> {
     fn any<'t>(&self, text: &'t str) -> IResult<&'t str, Condition> {
         let all = separated_list1(alt(["&&", "and"].map(token)), |text| self.test(text));
         separated_list1(alt(["||", "or"].map(token)), all.map(Condition::all))
@@ -155,8 +157,20 @@ impl Scope {
         });
         let grouped =
             (many0_count(token("!")), delimited(token("("), |text| self.any(text), token(")")));
-        alt((comparison, grouped.map(|(nots, inner)| if nots % 2 == 1 { !inner } else { inner })))
-            .parse(text)
+        let switched = map_opt(
+            |text| switches::comparison(self.region, text),
+            |(wanted, is_on)| {
+                let mut all = self.region.each_switch();
+                let (_, on) = all.find(|(switch, _)| switches::is_same(switch, &wanted))?;
+                Some(if is_on { on } else { !on })
+            },
+        );
+        alt((
+            switched,
+            comparison,
+            grouped.map(|(nots, inner)| if nots % 2 == 1 { !inner } else { inner }),
+        ))
+        .parse(text)
     }
 
     fn sum<'t>(&self, text: &'t str) -> IResult<&'t str, Affine> {

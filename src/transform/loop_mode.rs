@@ -54,6 +54,9 @@ pub(super) fn parallelize(edit: &mut Edit, target: &LoopRef, threads: Threads) -
     if let Some(chunk) = threads.chunk {
         count("chunk", chunk.try_into().unwrap_or(i64::MAX), 1 << 20)?;
     }
+    let found = edit.find(target)?.into_iter();
+    let inside = found.map(|(leaf, level)| edit.schedule.leaves[leaf].depth() - level).max();
+    count("number of loops to collapse", threads.joined as i64 + 1, inside.unwrap_or(1))?;
     change(edit, target, |each, _| each.threads = Some(threads))
 }
 

@@ -166,6 +166,7 @@ impl Edit<'_> {
             for (each, first) in leaf.loops.iter_mut().zip(&previous.loops).take(leaf.shared) {
                 (each.lanes, each.jam, each.unroll, each.threads) =
                     (first.lanes, first.jam, first.unroll, first.threads);
+                each.curve = first.curve;
                 each.pragmas.clone_from(&first.pragmas);
             }
         }

@@ -53,7 +53,7 @@ pub(super) fn replace(edit: &Edit, text: &str) -> Result<Dependences> {
 
 struct Reader<'a> {
     region: &'a Region,
-    scope: &'a Scope,
+    scope: &'a Scope<'a>,
 }
 
 impl Reader<'_> {

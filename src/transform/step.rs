@@ -67,6 +67,7 @@ pub enum Primitive {
     Affine { map: String, from: Option<LoopRef> },
     Remap { map: String },
     Normalize { target: LoopRef },
+    Hoist { target: LoopRef },
     Hilbert { outer: LoopRef, side: Factor },
     Place { anchor: Statements, after: bool },
     Schedule { fuse: bool },
@@ -75,6 +76,8 @@ pub enum Primitive {
     IgnoreDependences { target: LoopRef, array: String },
     IgnoreBetween { sink: Statements },
     Replace { text: String },
+    Repeat { target: LoopRef, name: String, range: String },
+    Relayout { array: String, order: Vec<i64>, first_length: String },
 }
 
 /// The trailing map of `datacopy`. Dimensions count from 1.
@@ -122,6 +125,7 @@ impl Primitive {
             Self::Affine { .. } => "affine",
             Self::Remap { .. } => "remap",
             Self::Normalize { .. } => "normalize",
+            Self::Hoist { .. } => "hoist",
             Self::Hilbert { .. } => "hilbert",
             Self::Place { after: false, .. } => "move_before",
             Self::Place { after: true, .. } => "move_after",
@@ -131,6 +135,8 @@ impl Primitive {
             Self::IgnoreDependences { .. } => "ignore_dependences",
             Self::IgnoreBetween { .. } => "ignore_between",
             Self::Replace { .. } => "replace_statement",
+            Self::Repeat { .. } => "repeat",
+            Self::Relayout { .. } => "relayout",
         }
     }
 
@@ -142,6 +148,8 @@ impl Primitive {
                 | Self::IgnoreDependences { .. }
                 | Self::IgnoreBetween { .. }
                 | Self::Replace { .. }
+                | Self::Repeat { .. }
+                | Self::Relayout { .. }
         )
     }
 
@@ -176,6 +184,12 @@ impl Primitive {
             Self::Affine { map, from } => {
                 (vec![format!("{map:?}")], from.as_ref().map(LoopRef::to_string))
             }
+            Self::Repeat { target, name, range } => {
+                (vec![target.to_string(), format!("{name:?}")], Some(format!("{range:?}")))
+            }
+            Self::Relayout { array, order, first_length } => {
+                (vec![format!("{array:?}"), list(order)], Some(format!("{first_length:?}")))
+            }
             Self::Place { anchor, .. } | Self::IgnoreBetween { sink: anchor } => {
                 (vec![anchor.to_string()], None)
             }
@@ -185,17 +199,21 @@ impl Primitive {
             Self::Distribute { target, together } => {
                 (vec![target.to_string()], options([flag("together", *together)]))
             }
-            Self::Fuse { target } | Self::Normalize { target } => (vec![target.to_string()], None),
+            Self::Fuse { target } | Self::Normalize { target } | Self::Hoist { target } => {
+                (vec![target.to_string()], None)
+            }
             Self::Vectorize { target, lanes } => (
                 vec![target.to_string()],
                 options([lanes.as_ref().map(|lanes| format!("lanes: {lanes}"))]),
             ),
             Self::Parallelize { target, threads } => {
-                let schedule = threads.dynamic.then(|| r#"schedule: "dynamic""#.to_owned());
-                (
-                    vec![target.to_string()],
-                    options([schedule, threads.chunk.map(|chunk| format!("chunk: {chunk}"))]),
-                )
+                let entries = [
+                    threads.dynamic.then(|| r#"schedule: "dynamic""#.to_owned()),
+                    threads.chunk.map(|chunk| format!("chunk: {chunk}")),
+                    (threads.joined > 0).then(|| format!("collapse: {}", threads.joined + 1)),
+                    flag("atomic", threads.atomic),
+                ];
+                (vec![target.to_string()], options(entries))
             }
             Self::DataCopy { target, array, options: copy } => {
                 let entries = [

@@ -98,6 +98,18 @@ impl Draft {
                 );
             }
         }
+        let mut atomic = self.steps().to_vec();
+        if let Primitive::Parallelize { threads, .. } = &mut atomic[step].primitive
+            && is_sum
+        {
+            threads.atomic = true;
+            if self.rewound(0).allows(&atomic) {
+                return Some(format!(
+                    "{} lets threads update the cells by turns",
+                    atomic[step].call()
+                ));
+            }
+        }
         let before = self.rewound(step);
         let loops = &self.region().schedule.leaves[statement].loops;
         let pairs = loops.iter().map(|each| each.name.as_str()).array_combinations();

@@ -1,3 +1,3 @@
 // expect: refuse
-// says: must be 2, 4 or 8, not 100
+// says: must be a power of two from 2 to 1024, not 100
 hilbert("sweep", "i", 100);

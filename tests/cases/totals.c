@@ -1,4 +1,4 @@
-/* Reductions that threads can share, and one into many cells that they cannot. */
+/* Reductions that threads can share, into one cell or into many. */
 #include <limits.h>
 
 #include "case.h"
@@ -23,6 +23,10 @@ void kernel(int n, const int *x, int *rows, int *most, int *columns) {
     for (int j = 0; j < n; j++)
     column:
       columns[j] += i;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+    histogram:
+      columns[(x[i] ^ j) & 7] -= 1 + j;
 #pragma endscop
 }
 

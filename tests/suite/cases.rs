@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tilewright::recipe::{library_names, primitive_names};
+
 use crate::support::*;
 
 #[test]
@@ -21,6 +23,20 @@ fn optimize_keeps_the_result_of_each_program() {
         let unchanged = fs::read(&output).unwrap() == fs::read(source).unwrap();
         if unchanged { Ok(()) } else { case.compare(output) }
     });
+}
+
+#[test]
+fn each_primitive_and_library_function_has_a_refusal() {
+    let cases = files(&repository("tests/cases"), "rhai").into_iter().map(|it| Case::of(&it));
+    let refusals: Vec<_> = cases.filter(|case| case.entries("expect") == ["refuse"]).collect();
+    for name in primitive_names().map(str::to_owned).chain(library_names()) {
+        let calls =
+            |line: &str| line.trim_start_matches("unchecked(|| ").starts_with(&format!("{name}("));
+        assert!(
+            refusals.iter().any(|case| case.header.lines().last().is_some_and(calls)),
+            "{name}"
+        );
+    }
 }
 
 struct Case {
@@ -60,6 +76,12 @@ impl Case {
         }
         match (&self.entries("expect")[..], run.status.code()) {
             (["accept"], Some(0)) => {
+                let written = text(&fs::read(&output).unwrap());
+                if let Some(missing) =
+                    self.entries("writes").iter().find(|it| !written.contains(*it))
+                {
+                    return Err(format!("`{missing}` is not in this output:\n{written}"));
+                }
                 self.count_entries(&output).and_then(|()| self.compare(output))
             }
             (["refuse"], Some(1)) if reasons.is_empty() => {

@@ -13,3 +13,4 @@ mod slurm;
 mod spaces;
 mod support;
 mod tune;
+mod unchecked;

@@ -11,29 +11,10 @@ use crate::support::*;
 
 const FENCE: &str = "```";
 
-fn program(nest: &str) -> String {
-    format!(
-        r#"#include "case.h"
-void kernel(int n, double alpha, double (*A)[40], double (*B)[40], double (*C)[40], double *x, double *y) {{
-#pragma scop
-{nest}#pragma endscop
-}}
-int main(void) {{
-  EACH_SIZE(n) {{
-    void *data[5];
-    for (int at = 0; at < 5; at++) data[at] = doubles(40 * 40, at);
-    kernel(n, 1.5, data[0], data[1], data[2], data[3], data[4]);
-    for (int at = 0; at < 5; at++) finish(data[at], sizeof(double[40][40]));
-  }}
-}}
-"#
-    )
-}
-
 /// The nest after the recipe, provided that it computes what it did before.
 fn transformed(nest: &str, recipe: &str) -> Verdict<String> {
     let scratch = Scratch::new();
-    let source = scratch.write("example.c", program(nest));
+    let source = scratch.write("example.c", program_around(nest));
     scratch.write("example.rhai", recipe);
     let mut apply = scratch.tilewright("apply example.c --recipe example.rhai --trace -o output.c");
     let trace =
@@ -96,7 +77,8 @@ fn the_tutorial_s_recipe_is_accepted_after_each_section() {
 #[test]
 fn the_output_names_each_unchecked_step() {
     let scratch = Scratch::new();
-    let source = scratch.write("example.c", program("for (int i = 0; i < n; i++) y[i] = x[i];\n"));
+    let source =
+        scratch.write("example.c", program_around("for (int i = 0; i < n; i++) y[i] = x[i];\n"));
     scratch.write(
         "example.rhai",
         r#"unchecked(|| { pragma(0, "i", "GCC ivdep"); unroll(0, "i", 2); })"#,

@@ -27,7 +27,23 @@ const ODD_SIZE: i64 = 9;
 
 fn shipped(extension: &str) -> Vec<PathBuf> {
     let folders = entries(&repository("recipes")).into_iter().filter(|path| path.is_dir());
-    folders.flat_map(|folder| files(&folder, extension)).collect()
+    // This one has index arrays, which seeded values would not fit.
+    let seeded = folders.filter(|folder| !folder.ends_with("kripke"));
+    seeded.flat_map(|folder| files(&folder, extension)).collect()
+}
+
+#[test]
+fn each_layout_of_kripke_keeps_every_bit() {
+    let (scratch, kernel) = (Scratch::new(), repository("recipes/kripke/kripke.c"));
+    let copied = ["DGZ", "DZG", "GDZ", "GZD", "ZDG", "ZGD"].map(|it| format!("layout={it}"));
+    let outputs = copied.into_iter().chain(["layout=ZGD,copy=false".to_owned()]).map(|point| {
+        let output = scratch.path(&format!("{point}.c"));
+        let mut apply = scratch.tilewright(&format!("apply --set {point} --recipe"));
+        apply.arg(kernel.with_file_name("space.rhai")).arg(&kernel).arg("-o").arg(&output);
+        succeed(&point, apply.args(["--", "-DZONES=37"])).unwrap();
+        output
+    });
+    same_results(&kernel, &outputs.collect_vec(), "-O0 -DZONES=37").unwrap();
 }
 
 #[test]

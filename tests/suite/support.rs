@@ -120,6 +120,26 @@ pub fn same_results(original: &Path, outputs: &[PathBuf], flags: &str) -> Verdic
     Ok(())
 }
 
+/// A whole program that runs these lines, as a region, at each size.
+pub fn program_around(nest: &str) -> String {
+    format!(
+        r#"#include "case.h"
+void kernel(int n, double alpha, double (*A)[40], double (*B)[40], double (*C)[40], double *x, double *y) {{
+#pragma scop
+{nest}#pragma endscop
+}}
+int main(void) {{
+  EACH_SIZE(n) {{
+    void *data[5];
+    for (int at = 0; at < 5; at++) data[at] = doubles(40 * 40, at);
+    kernel(n, 1.5, data[0], data[1], data[2], data[3], data[4]);
+    for (int at = 0; at < 5; at++) finish(data[at], sizeof(double[40][40]));
+  }}
+}}
+"#
+    )
+}
+
 /// Checks that neither gcc nor clang has a warning for the file.
 pub fn warning_free(source: &Path) -> Verdict {
     ["gcc", "clang"].into_iter().try_for_each(|name| {

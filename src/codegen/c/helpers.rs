@@ -55,6 +55,22 @@ impl Helpers {
         })
     }
 
+    /// The cell of a square, counted row by row, that a Hilbert curve reaches after some steps.
+    pub fn hilbert(&self) -> String {
+        const LINES: [&str; 9] = [
+            "#define @(steps, side) __extension__({",
+            "  long $row = 0, $column = 0;",
+            "  for (long $half = 1, $left = steps; $half < side; $half *= 2, $left /= 4) {",
+            "    const long $r = $row, $c = $column, $quarter = $left % 4;",
+            "    if ($quarter == 0) $row = $c, $column = $r;",
+            "    else if ($quarter == 3) $row = 2 * $half - 1 - $c, $column = $half - 1 - $r;",
+            "    else $row += ($quarter - 1) * $half, $column += $half;",
+            "  }",
+            "  $row * side + $column; })",
+        ];
+        self.define("hilbert", || LINES.join(" \\\n"))
+    }
+
     /// OpenMP's `omp_get_NAME()`, which is `alone` in a build without threads.
     pub fn openmp(&self, name: &str, alone: usize) -> String {
         self.define(name, || {

@@ -8,7 +8,9 @@ use super::{masks, transpose, vector};
 use crate::codegen::alignment::LEAST_VECTORS;
 use crate::codegen::code::{Code, Loop, Phase};
 use crate::codegen::program::Home;
-use crate::ir::{Action, BinaryOp, Bound, Names, Precedence, Threads, VariableId, unused_name};
+use crate::ir::{
+    Action, Affine, BinaryOp, Bound, Names, Precedence, Threads, VariableId, unused_name,
+};
 
 /// Indented lines of C.
 #[derive(Default)]
@@ -61,6 +63,11 @@ impl Printer {
                 Code::Scope(body) => self.block("", |printer| printer.code(body, scope)),
                 Code::Loop(each) => self.each_phase(each, scope),
                 Code::Scalar(action) => self.action(action, scope),
+                Code::Atomic { target, operator, operand } => {
+                    self.openmp("atomic");
+                    let (target, operand) = (scope.access(target), scope.expr(operand));
+                    self.line(format!("{target} {}= {operand};", operator.symbol()));
+                }
                 Code::Vector(action) => vector::print(self, action, scope),
                 Code::Slide { target, from, by, lanes } => {
                     let ([a, b], picked) = (
@@ -97,10 +104,33 @@ impl Printer {
         }
     }
 
+    fn openmp(&mut self, directive: &str) {
+        self.line("#ifdef _OPENMP");
+        self.line(format!("#pragma omp {directive}"));
+        self.line("#endif");
+    }
+
+    /// Walks the whole square, and passes over the cells outside the loop's bounds.
+    fn along_curve(&mut self, side: i64, first: &Bound, phase: &Phase, scope: &Scope) {
+        let level = scope.levels.len() - 1;
+        let (name, cell) = (&scope.levels[level], Bound::from(Affine::level(level)));
+        let step = scope.helpers.reserved(&format!("step_{name}"));
+        let head = format!("for (long {step} = 0; {step} < {}; {step}++)", side * side);
+        self.block(head, |printer| {
+            printer
+                .line(format!("const long {name} = {}({step}, {side});", scope.helpers.hilbert()));
+            let is_inside = scope.condition(&(first.at_most(&cell) & cell.at_most(&phase.last)));
+            printer.block(format!("if ({is_inside})"), |it| it.code(&phase.body, scope));
+        });
+    }
+
     fn each_phase(&mut self, each: &Loop, outer: &Scope) {
         let name = loop_name(&each.name, outer);
         let mut scope = outer.clone();
         scope.levels.push(name.clone());
+        if let ([only], Some(side)) = (&each.phases[..], each.curve) {
+            return self.along_curve(side, &each.first, only, &scope);
+        }
         let start = format!("long {name} = {}", scope.bound(&each.first));
         if let ([only], None) = (&each.phases[..], &each.align) {
             return self.phase(&start, only, each, &scope);
@@ -148,7 +178,7 @@ impl Printer {
         let step =
             if phase.step == 1 { format!("{name}++") } else { format!("{name} += {}", phase.step) };
         each.pragmas.iter().for_each(|words| self.line(format!("#pragma {words}")));
-        if let Some(Threads { dynamic, chunk }) = each.threads {
+        if let Some(Threads { dynamic, chunk, joined, .. }) = each.threads {
             let chunk = chunk.map(|chunk| format!(", {chunk}")).unwrap_or_default();
             let totals = each.totals.iter().map(|&(total, operator)| {
                 let operator = match operator {
@@ -158,13 +188,10 @@ impl Printer {
                 };
                 format!(" reduction({operator}: {})", scope.program[total].name)
             });
-            let totals: String = totals.collect();
-            self.line("#ifdef _OPENMP");
-            self.line(format!(
-                "#pragma omp parallel for schedule({}{chunk}){totals}",
-                if dynamic { "dynamic" } else { "static" }
-            ));
-            self.line("#endif");
+            let collapse = (joined > 0).then(|| format!(" collapse({})", joined + 1));
+            let clauses: String = collapse.into_iter().chain(totals).collect();
+            let kind = if dynamic { "dynamic" } else { "static" };
+            self.openmp(&format!("parallel for schedule({kind}{chunk}){clauses}"));
         }
         self.block(
             format!("for ({start}; {name} {relation} {}; {step})", scope.bound(&end)),

@@ -36,6 +36,9 @@ impl Names for Scope<'_> {
     }
 
     fn parameter(&self, number: usize) -> String {
+        if let Some(switch) = self.program.region.switch(number) {
+            return self.expr(&switch.test()).operand(Precedence::Atom);
+        }
         self.mentions.borrow_mut().parameters.insert(number);
         self.program.region.parameters[number].name.clone()
     }

@@ -68,7 +68,14 @@ fn random_recipes_keep_the_results_of_random_regions() {
         if reports.is_empty() { Ok(()) } else { Err(reports) }
     });
     if count >= QUICK_RUN {
-        let unchecked = ["pragma", "ignore_dependences", "ignore_between", "replace_statement"];
+        let unchecked = [
+            "pragma",
+            "ignore_dependences",
+            "ignore_between",
+            "replace_statement",
+            "repeat",
+            "relayout",
+        ];
         let checked = primitive_names().filter(|name| !unchecked.contains(name));
         let unused = checked.filter(|name| tally.count(&format!("ran {name}")) == 0);
         assert_eq!(unused.collect_vec(), [""; 0], "some primitives were never run");

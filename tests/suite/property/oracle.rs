@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use tilewright::analysis::{Counterexample, Fault, Instance};
-use tilewright::ir::{Access, Point, Region, Schedule, Storage, Subscript};
+use tilewright::ir::{Access, Leaf, Point, Region, Schedule, Storage, Subscript};
 use tilewright::measure::complete_sizes;
 use tilewright::transform::Draft;
 
@@ -56,7 +56,10 @@ impl<'a> Timetable<'a> {
     fn order(&self, a: &Name, b: &Name) -> Order {
         let ((first, here), (second, there)) = (&self.times[a], &self.times[b]);
         match self.parting(a, b) {
-            Some(level) if self.schedule.leaves[*first].loops[level].threads.is_some() => {
+            Some(level)
+                if is_threaded(&self.schedule.leaves[*first], level)
+                    || self.schedule.leaves[*first].loops[level].curve.is_some() =>
+            {
                 Order::Concurrent
             }
             Some(level) if here[level] < there[level] => Order::Before,
@@ -69,6 +72,10 @@ impl<'a> Timetable<'a> {
         let before = |a, b| self.order(a, b) == Order::Before;
         self.times.keys().sorted_by(|a, b| before(b, a).cmp(&before(a, b))).collect()
     }
+}
+
+fn is_threaded(leaf: &Leaf, level: usize) -> bool {
+    leaf.threads().is_some_and(|(first, threads)| (first..=first + threads.joined).contains(&level))
 }
 
 fn placed(access: &Access, counters: &[i64], sizes: &Point) -> Access {
@@ -154,9 +161,12 @@ pub fn counterexample_is_real(draft: &Draft, example: &Counterexample) -> Verdic
             Fault::Grouped(level) => {
                 was_before && leaf.loops[level].width() > 1 && together_outside(level)
             }
+            Fault::Curved(level) => {
+                leaf.loops[level].curve.is_some()
+                    && new.parting(&a, &b).is_some_and(|parting| parting <= level)
+            }
             Fault::Parallel(level) => {
-                leaf.loops[level].threads.is_some()
-                    && new.times[&a].1[level] != new.times[&b].1[level]
+                is_threaded(leaf, level) && new.times[&a].1[level] != new.times[&b].1[level]
             }
             // A copy moves out of jammed and vectorised loops.
             Fault::Copied(level) => leaf

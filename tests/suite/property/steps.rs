@@ -54,7 +54,7 @@ fn primitive(rng: &mut Rng, draft: &Draft, leaf: &Leaf) -> Option<Primitive> {
     };
     let (target, other) = (named(&levels[0]), levels.get(1).map(named));
     let some = &levels[..rng.usize(1..=levels.len().min(3))];
-    Some(match rng.u32(..31) {
+    Some(match rng.u32(..33) {
         0..=2 => Primitive::Permute { order: levels.iter().take(3).map(named).collect() },
         3..=5 => Primitive::Tile {
             loops: some.iter().sorted().map(named).collect(),
@@ -72,19 +72,24 @@ fn primitive(rng: &mut Rng, draft: &Draft, leaf: &Leaf) -> Option<Primitive> {
             Primitive::Vectorize { target, lanes: rng.bool().then(|| factor(rng, &[2, 4, 8])) }
         }
         16 => {
-            let threads =
-                Threads { dynamic: rng.bool(), chunk: rng.choice([None, Some(1), Some(3)])? };
+            let threads = Threads {
+                dynamic: rng.bool(),
+                chunk: rng.choice([None, Some(1), Some(3)])?,
+                joined: usize::from(rng.u32(..4) == 0),
+                atomic: rng.bool(),
+            };
             Primitive::Parallelize { target, threads }
         }
         17 => Primitive::Prefetch { target, array: array(rng, draft, leaf)?.0, distance: 3.into() },
         19 => Primitive::Remap { map: pick(rng, MAPS).to_owned() },
         20..=22 => Primitive::Affine { map: pick(rng, MAPS).to_owned(), from: Some(target) },
         23 => Primitive::Normalize { target },
-        24 => Primitive::Hilbert { outer: target, side: 2.into() },
+        24 => Primitive::Hilbert { outer: target, side: factor(rng, &[2, 4, 16]) },
         25 | 26 => {
             let anchor = Statements::Number(rng.choice(&draft.schedule().leaves)?.number);
             Primitive::Place { anchor, after: rng.bool() }
         }
+        29 | 30 => Primitive::Hoist { target },
         27 => Primitive::Schedule { fuse: rng.bool() },
         // These hold at the sizes that brute force tries.
         28 => Primitive::Known { condition: pick(rng, &["n <= 12", "n % 2 == 0"]).to_owned() },
@@ -109,6 +114,8 @@ fn condition(rng: &mut Rng, leaf: &Leaf, levels: &[usize]) -> String {
         "iteration() % 2 == 0",
         "iteration() < trips() - trips() % 3",
         "trips() % 2 == 0",
+        "alpha == 1.5",
+        "alpha != 0",
     ];
     pick(rng, &forms).replace('@', name(0)).replace('$', name(1))
 }

@@ -55,6 +55,7 @@ impl Lowering<'_> {
         let requirement = self.ask(|_| combine(required)).unwrap_or(Condition::FALSE);
         self.check_isl(tokens)?;
         let region = Region {
+            switches: Vec::new(),
             name: self.context.name.into(),
             parameters: Vec::new(),
             variables: self.objects.iter().map(|object| object.variable.clone()).collect(),

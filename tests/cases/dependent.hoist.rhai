@@ -1,0 +1,3 @@
+// expect: refuse
+// says: there is no loop 2 here
+hoist("ahead", 2);

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: remap would change the result
+remap("sweep", "[i, j] -> [j, i]");

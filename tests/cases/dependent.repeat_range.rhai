@@ -1,0 +1,3 @@
+// expect: refuse
+// says: "r < n" must bound r from both sides
+unchecked(|| repeat("ahead", "i", "r", "r < n"));

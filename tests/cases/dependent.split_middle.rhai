@@ -1,0 +1,3 @@
+// expect: refuse
+// says: there is no statement "middle" here
+split_middle("middle", "i");
