@@ -23,7 +23,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use itertools::Itertools;
 use tilewright::machine::Machine;
-use tilewright::toolchain::Toolchain;
+use tilewright::toolchain::{Language, Toolchain};
 
 use kernel::Kernel;
 use openblas::{OpenBlas, ROUTINES};
@@ -104,7 +104,7 @@ impl Options {
         }
         let others = ROUTINES.iter().filter(|routine| routine.kernel != "gemm");
         let folders = others.map(|routine| Path::new("recipes").join(routine.kernel)).collect_vec();
-        Ok([entries, Entry::find(&folders)?].concat())
+        Ok([entries, Entry::find(&folders, Language::C)?].concat())
     }
 
     fn time(&self, entry: Entry, openblas: &OpenBlas, race: &Race) -> Result<Vec<Finish>> {

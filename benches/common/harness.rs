@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use tilewright::toolchain::Language;
 
 /// The `tilewright` executable that Cargo built for this run.
 pub const TILEWRIGHT: &str = env!("CARGO_BIN_EXE_tilewright");
@@ -18,7 +19,10 @@ pub fn options<T: Parser>() -> T {
 /// A `tilewright` command on a source, which takes no compiler or flags from the environment.
 pub fn tilewright(subcommand: &str, source: &Path) -> Command {
     let mut command = Command::new(TILEWRIGHT);
-    command.arg(subcommand).arg(source).env_remove("CC").env_remove("CFLAGS").stdin(Stdio::null());
+    command.arg(subcommand).arg(source).stdin(Stdio::null());
+    for variable in Language::of(source).variables() {
+        command.env_remove(variable);
+    }
     command
 }
 

@@ -17,9 +17,9 @@ use crate::race::{Contender, Side};
 // How Tilewright is run.
 #[derive(Args)]
 pub struct Ours {
-    /// The compiler for our code
-    #[arg(long, value_name = "COMPILER", default_value = "gcc")]
-    cc: OsString,
+    /// The compiler for our code [default: gcc, or gfortran]
+    #[arg(long, value_name = "COMPILER")]
+    cc: Option<OsString>,
     /// A machine description, in place of this machine's
     #[arg(long, value_name = "FILE")]
     machine: Option<PathBuf>,
@@ -41,7 +41,10 @@ impl Ours {
         let name = if budget.is_zero() { "optimize" } else { "tune" };
         let prefix = format!("{}.{name}.", kernel.entry.name);
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(report)?.keep();
-        let output = folder.join("output.c");
+        let output =
+            folder.join("output").with_extension(kernel.entry.path.extension().unwrap_or_default());
+        let usual = if kernel.region.site.fortran.is_some() { "gfortran" } else { "gcc" };
+        let cc = self.cc.clone().unwrap_or(usual.into());
         let mut command = tilewright(name, &kernel.entry.path);
         if !budget.is_zero() {
             command.arg(format!("--budget={}ms", budget.as_millis())).arg("--report").arg(&folder);
@@ -50,7 +53,7 @@ impl Ours {
             command.arg("--machine").arg(machine);
         }
         command.args(kernel.entry.size_option()).arg(format!("--threads={threads}"));
-        command.arg("--cc").arg(&self.cc).arg("-o").arg(&output).arg("--").args(&self.flags);
+        command.arg("--cc").arg(&cc).arg("-o").arg(&output).arg("--").args(&self.flags);
 
         let started = Instant::now();
         let ended = command.output()?;
@@ -63,7 +66,7 @@ impl Ours {
         // `tune` fails after a wrong variant, and still writes the right winner.
         let written = fs::read(output).with_context(|| format!("wrote nothing ({})", ended.status));
         let code = written.and_then(|written| new_code(kernel, &written));
-        let toolchain = Toolchain::new(self.cc.clone(), self.flags.clone());
+        let toolchain = Toolchain::new(cc, self.flags.clone());
         Ok(Contender { name: name.into(), side: Side::Ours, toolchain, code, tool_seconds })
     }
 }

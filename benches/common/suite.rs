@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use tilewright::toolchain::Language;
 use walkdir::WalkDir;
 
-/// A C file with a region.
+/// A file with a region.
 #[derive(Clone)]
 pub struct Entry {
     pub name: String,
@@ -17,16 +18,17 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// The kernels in these files and folders.
-    pub fn find(places: &[PathBuf]) -> Result<Vec<Self>> {
+    /// The kernels of one language in these files and folders.
+    pub fn find(places: &[PathBuf], language: Language) -> Result<Vec<Self>> {
         let mut found = Vec::new();
         for file in places.iter().flat_map(|place| WalkDir::new(place).sort_by_file_name()) {
             let path = file?.into_path();
-            if path.extension().is_some_and(|extension| extension == "c") {
+            let is_c = path.extension().is_some_and(|extension| extension == "c");
+            if Language::of(&path) == language && (is_c || language == Language::Fortran) {
                 found.extend(Self::read(&path).with_context(|| path.display().to_string())?);
             }
         }
-        ensure!(!found.is_empty(), "no C file there has a `#pragma scop`");
+        ensure!(!found.is_empty(), "no {language:?} file there has a `pragma scop`");
         Ok(found)
     }
 

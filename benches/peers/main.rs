@@ -23,6 +23,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Parser;
 use tilewright::machine::Machine;
+use tilewright::toolchain::Language;
 
 use kernel::Kernel;
 use ours::Ours;
@@ -38,6 +39,9 @@ struct Options {
     /// Kernel files, or folders of them
     #[arg(default_value = "recipes")]
     kernels: Vec<PathBuf>,
+    /// Take the free-form Fortran kernels, whose one peer is gfortran, and not those in C
+    #[arg(long)]
+    fortran: bool,
     /// Take only the kernels with these names
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
@@ -63,12 +67,13 @@ struct Options {
 
 fn main() -> Result<()> {
     let options: Options = harness::options();
-    let entries = suite::select(Entry::find(&options.kernels)?, &options.only)?;
+    let language = if options.fortran { Language::Fortran } else { Language::C };
+    let entries = suite::select(Entry::find(&options.kernels, language)?, &options.only)?;
     let scratch = tempfile::tempdir()?;
     println!("machine: {}", Machine::detect().name);
-    let (gcc, peers) = options.peers.installed(&options.ours.flags, options.threads)?;
+    let (gcc, peers) = options.peers.installed(language, &options.ours.flags, options.threads)?;
     let race = Race {
-        baseline: ("gcc", gcc),
+        baseline: (options.baseline(), gcc),
         repeats_baseline: options.peers.are_wanted(),
         threads: options.threads,
         rounds: options.rounds,
@@ -83,6 +88,10 @@ fn main() -> Result<()> {
 }
 
 impl Options {
+    fn baseline(&self) -> &'static str {
+        if self.fortran { "gfortran" } else { "gcc" }
+    }
+
     /// Our contenders, and the budget of each.
     fn commands(&self) -> impl Iterator<Item = (&'static str, Duration)> {
         let tune = self.budget.filter(|budget| !budget.is_zero()).map(|budget| ("tune", budget));
@@ -90,11 +99,14 @@ impl Options {
     }
 
     fn table(&self, peers: &[Peer]) -> Result<Table> {
-        let theirs = ["gcc"].into_iter().chain(peers.iter().map(|peer| &*peer.name));
+        let theirs = [self.baseline()].into_iter().chain(peers.iter().map(|peer| &*peer.name));
         let names = theirs.chain(self.commands().map(|(name, _)| name)).map(String::from).collect();
         let ratios = self.commands().flat_map(|(name, _)| {
             let ratio = |other, to| Ratio { title: format!("{name}/{other}"), of: name.into(), to };
-            [ratio("best", |row| Some(best_peer(row))), ratio("gcc", |row| row.first()?.seconds)]
+            [
+                ratio("best", |row| Some(best_peer(row))),
+                ratio(self.baseline(), |row| row.first()?.seconds),
+            ]
         });
         Table::new(names, ratios.collect(), &self.report)
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 use tilewright::measure::Code;
-use tilewright::toolchain::Toolchain;
+use tilewright::toolchain::{Language, Toolchain};
 
 use crate::kernel::Kernel;
 use crate::pluto::Pluto;
@@ -35,6 +35,9 @@ pub struct Peers {
     /// The gcc to compare with
     #[arg(long, env = "GCC", default_value = "gcc")]
     gcc: OsString,
+    /// The gfortran to compare with
+    #[arg(long, env = "GFORTRAN", default_value = "gfortran")]
+    gfortran: OsString,
     /// The clang to compare with, and to run Polly
     #[arg(long, env = "CLANG", default_value = "clang")]
     clang: OsString,
@@ -65,11 +68,21 @@ impl Peers {
     }
 
     /// Plain gcc, and the other peers that work here. Prints each one's version, or its absence.
-    pub fn installed(&self, flags: &[OsString], threads: usize) -> Result<(Toolchain, Vec<Peer>)> {
+    pub fn installed(
+        &self,
+        language: Language,
+        flags: &[OsString],
+        threads: usize,
+    ) -> Result<(Toolchain, Vec<Peer>)> {
         let peer = |name: &str, compiler: &OsString, more: &[&str], feed| {
             let flags = flags.iter().cloned().chain(more.iter().map(OsString::from));
             Peer { name: name.into(), toolchain: Toolchain::new(compiler.clone(), flags), feed }
         };
+        if language == Language::Fortran {
+            let gfortran = peer("gfortran", &self.gfortran, &[], Feed::Original).toolchain;
+            println!("gfortran: {}", gfortran.version()?);
+            return Ok((gfortran, Vec::new()));
+        }
         let gcc = peer("gcc", &self.gcc, &[], Feed::Original).toolchain;
         println!("gcc: {}", gcc.version()?);
         if self.choice != Choice::All {

@@ -19,6 +19,7 @@ use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use serde::Serialize;
 use tilewright::machine::Machine;
 use tilewright::measure::format_seconds;
+use tilewright::toolchain::Language;
 use wait4::Wait4;
 
 use harness::tilewright;
@@ -74,7 +75,7 @@ struct Meter {
 
 fn main() -> Result<()> {
     let options: Options = harness::options();
-    let entries = suite::select(Entry::find(&options.kernels)?, &options.only)?;
+    let entries = suite::select(Entry::find(&options.kernels, Language::C)?, &options.only)?;
     let csv = harness::results_in(&options.report)?;
     let mut meter = Meter { runs: options.runs, csv, failures: Vec::new() };
     println!("machine: {}\n", Machine::detect().name);

@@ -46,7 +46,16 @@ impl Input {
         let source = frontend::read(&self.source, &toolchain, self.function.as_deref())?;
         let machine = match &self.machine {
             Some(path) => Machine::read(path)?,
-            None => Machine::detect().targeting(&toolchain.predefined_macros()?),
+            None => {
+                let mut machine = Machine::detect().targeting(&toolchain.predefined_macros()?);
+                // Fortran has no vectors of its own, so it gets those that the compiler chooses.
+                if Language::of(&self.source) == Language::Fortran
+                    && let Some(bytes) = toolchain.preferred_vector_bytes()?
+                {
+                    machine.vector_bytes = machine.vector_bytes.min(bytes);
+                }
+                machine
+            }
         };
         Ok(self.project(source, toolchain, machine))
     }

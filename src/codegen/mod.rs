@@ -7,6 +7,7 @@ mod constants;
 mod copies;
 mod dispatch;
 mod entry;
+mod fortran;
 mod hoist;
 mod jam;
 mod lanes;
@@ -30,16 +31,17 @@ pub use outline::outline;
 pub use splice::splice;
 
 use crate::analysis::{Dependences, broken_freedoms};
-use crate::ir::Schedule;
+use crate::ir::{Region, Schedule};
 use crate::isl;
 use program::Program;
 
-/// A region's new code, as C that needs no header.
+/// A region's new code, as C that needs no header, or as free-form Fortran with lines of any length.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Kernel {
     /// The name of the function to call. It takes every parameter as a `long`, and then the
     /// region's [arguments](crate::ir::Region::arguments), every address as a `void *`. It returns
-    /// 1, or 0 if the entry test fails, and has then done nothing.
+    /// 1, or 0 if the entry test fails, and has then done nothing. In Fortran it is a subroutine, with
+    /// these [dummy arguments](crate::ir::Region::fortran_dummies).
     pub entry: String,
     /// That function, and all that it needs.
     pub definitions: String,
@@ -59,6 +61,11 @@ pub enum Error {
         "cannot test that `{0}` overlaps no other array, since which cells the region touches depends on arrays that it writes; declare the arrays `restrict`, as flat arrays and not row pointers"
     )]
     MayOverlap(String),
+    /// OpenMP does not allow it.
+    #[error(
+        "a pure procedure or `do concurrent` cannot start threads; leave out parallelize and --threads"
+    )]
+    ThreadsInPure,
     /// isl gave no answer.
     #[error(transparent)]
     Isl(#[from] isl::Error),
@@ -76,18 +83,27 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     copies::make(&mut program, schedule, &privatised)?;
     totals::share(&mut program, dependences, schedule)?;
     partials::spread(&mut program, dependences)?;
-    prefetch::insert(&mut program);
+    let is_fortran = program.region.site.fortran.is_some();
+    if !is_fortran {
+        prefetch::insert(&mut program);
+    }
     registers::promote(&mut program)?;
     constants::propagate(&mut program)?;
     hoist::invariants(&mut program)?;
     let loops = scan::scan(&program)?;
     let code = jam::expand(&mut program, &loops)?;
-    let kernel = entry::kernel(&program, &code)?;
-    Ok(Kernel { definitions: warning(&schedule.unchecked) + kernel.definitions.as_str(), ..kernel })
+    let print = if is_fortran { fortran::kernel } else { entry::kernel };
+    let kernel = print(&program, &code)?;
+    let warnings = schedule.unchecked.iter().map(|step| format!("Not verified: {step}"));
+    let warnings: String = warnings.map(|text| comment(program.region, &text)).collect();
+    Ok(Kernel { definitions: warnings + kernel.definitions.as_str(), ..kernel })
 }
 
-/// A comment that names the steps which were not verified, if there are any.
-fn warning(unchecked: &[String]) -> String {
-    let lines = unchecked.iter().map(|step| step.replace("*/", "* /").replace("/*", "/ *"));
-    lines.map(|step| format!("/* Not verified: {step} */\n")).collect()
+/// A line of comment in the region's language.
+fn comment(region: &Region, text: &str) -> String {
+    let text = text.replace("*/", "* /").replace("/*", "/ *");
+    match region.site.fortran {
+        Some(_) => format!("! {}\n", text.replace('\n', " ")),
+        None => format!("/* {text} */\n"),
+    }
 }

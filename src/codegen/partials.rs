@@ -5,7 +5,7 @@ use super::Result;
 use super::program::{Effect, Home, Program, Side};
 use super::reductions::wrapped;
 use crate::analysis::Dependences;
-use crate::ir::{Access, Action, Affine, BinaryOp, Condition, Expr, ExprKind, Loop, Type};
+use crate::ir::{Access, Action, Affine, BinaryOp, Condition, Expr, ExprKind, Loop, Type, UnaryOp};
 
 pub fn spread(program: &mut Program, dependences: &Dependences) -> Result<()> {
     for task in 0..program.tasks.len() {
@@ -83,7 +83,9 @@ fn install(
 /// The value that changes no total. Where none is given, a total may be folded in again unchanged.
 fn neutral(operator: BinaryOp, ty: Type) -> Option<Expr> {
     let kind = match operator {
-        BinaryOp::Add if ty.is_float() => ExprKind::Literal(format!("(-({})0)", ty.c_name())),
+        BinaryOp::Add if ty.is_float() => {
+            ExprKind::Unary(UnaryOp::Negate, Expr { kind: ExprKind::Index(0.into()), ty }.into())
+        }
         BinaryOp::Add | BinaryOp::BitXor => ExprKind::Index(0.into()),
         BinaryOp::Multiply => ExprKind::Index(1.into()),
         _ => return None,

@@ -7,7 +7,7 @@ use std::ops::{Index, Range};
 use itertools::Itertools;
 
 use crate::ir::{
-    Access, Action, Affine, Bound, Condition, Leaf, Loop, Reference, Region, Schedule, Type,
+    Access, Action, Affine, Bound, Condition, Expr, Leaf, Loop, Reference, Region, Schedule, Type,
     VariableId, unused_name,
 };
 use crate::isl;
@@ -114,6 +114,29 @@ impl<'a> Program<'a> {
     /// Whether a parameter or a variable has the name.
     pub fn names_a_value(&self, name: &str) -> bool {
         self.names.contains(name)
+    }
+
+    /// A name for a loop inside those called `outer`: the user's own for a counter, which no macro
+    /// has, or else one that is nobody's.
+    pub fn loop_name(&self, wanted: &str, outer: &[String]) -> String {
+        let region = self.region;
+        let is_counter = region.schedule.leaves.iter().any(|leaf| leaf.level_of(wanted).is_some());
+        unused_name(wanted, |name| {
+            outer.iter().any(|outer| outer == name)
+                || self.names_a_value(name)
+                || (region.site.names.contains(name) && !(is_counter && name == wanted))
+        })
+    }
+
+    /// Whether the cell is a register with several lanes.
+    pub fn is_vector(&self, access: &Access) -> bool {
+        matches!(self[access.variable].home, Home::Register { lanes: 2.. })
+    }
+
+    /// Whether a value may differ between the lanes of the loop at `level`.
+    pub fn varies(&self, expr: &Expr, level: usize) -> bool {
+        let mut cells = expr.parts().into_iter().filter_map(Expr::as_load);
+        expr.uses(level) || cells.any(|access| self.is_vector(access))
     }
 
     /// Reserves a name like `wanted`.

@@ -18,6 +18,10 @@ const VECTOR_BYTES: usize = 64;
 
 /// Whether an innermost vector loop has rows to slide, and runs every statement in every iteration.
 pub fn would_pay(program: &Program, each: &Loop, lanes: Lanes) -> bool {
+    if program.region.site.fortran.is_some() {
+        // gfortran would take the lanes of two registers by way of memory.
+        return false;
+    }
     let tasks = each.body.items.iter().map(|(guard, item)| match item {
         Item::Task(task) if *guard == Condition::TRUE => Some(program.references(*task)),
         _ => None,

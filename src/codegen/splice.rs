@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::Kernel;
 use super::c::Helpers;
 use super::entry::{guarded, watched};
-use crate::ir::{MacroUse, Region, Storage};
+use super::{Kernel, comment, fortran};
+use crate::ir::{FortranSite, MacroUse, Region, Storage};
 
 /// The file with each region replaced by a call of its kernel, which falls back on the user's nest.
 pub fn splice(text: &[u8], kernels: &[(&Region, Kernel)]) -> Vec<u8> {
@@ -19,19 +19,29 @@ pub fn splice(text: &[u8], kernels: &[(&Region, Kernel)]) -> Vec<u8> {
     let mut edits = Vec::new();
     for (region, kernel) in kernels {
         let site = &region.site;
-        let helpers = Helpers::new(site.names.iter());
+        let heading =
+            comment(region, &format!("Written by Tilewright for region {}.", region.name));
         let indent = indentation(&site.original);
-        let call = call(region, kernel, &helpers, &indent);
-        let heading = format!("/* Written by Tilewright for region {}. */", region.name);
-        let definitions = lines(&format!("{heading}\n{}{}\n", helpers.text(), kernel.definitions));
-        edits.push((site.definitions_at..site.definitions_at, definitions));
+        let (definitions, [before, after]) = match &site.fortran {
+            Some(FortranSite { form, .. }) => (
+                form.lay_out(&(heading + kernel.definitions.as_str())),
+                fortran::surround(region, &kernel.entry, *form),
+            ),
+            None => {
+                let helpers = Helpers::new(site.names.iter());
+                let call = call(region, kernel, &helpers, &indent);
+                let definitions = format!("{heading}{}{}", helpers.text(), kernel.definitions);
+                (definitions, [call, format!("{indent}}} }}\n")])
+            }
+        };
+        edits.push((site.definitions_at..site.definitions_at, lines(&(definitions + "\n"))));
         let declare = |line: &Vec<u8>| [indent.as_bytes(), line, line_end.as_bytes()].concat();
         let replacement = [
             site.declarations.iter().flat_map(declare).collect(),
-            lines(&call),
+            lines(&before),
             site.original.clone(),
             break_after(&site.original),
-            lines(&format!("{indent}}} }}\n")),
+            lines(&after),
         ];
         edits.push((site.span.clone(), replacement.concat()));
     }

@@ -67,6 +67,11 @@ impl Bound {
         self.map(&|value| value.clone() + &addend)
     }
 
+    /// The greater of the value and 1.
+    pub fn at_least_one(&self) -> Self {
+        Self::greatest([self.clone(), 1.into()]).expect("there are two")
+    }
+
     /// Every affine value.
     pub fn values(&self) -> Vec<&Affine> {
         match self {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Region, Storage, Type, VariableId};
+use super::{Affine, Region, Storage, Type, VariableId};
 use crate::toolchain::SourceForm;
 
 impl Type {
@@ -21,6 +21,12 @@ impl Region {
     /// Whether a variable is `logical` in memory, though its values are integers here.
     pub fn is_logical(&self, id: VariableId) -> bool {
         self.site.fortran.as_ref().is_some_and(|site| site.logicals.contains(&id))
+    }
+
+    /// Where the user's subscripts of a variable start, slowest first.
+    pub fn lower_bounds(&self, id: VariableId) -> Vec<Affine> {
+        let known = self.site.fortran.as_ref().and_then(|site| site.lower_bounds.get(&id));
+        known.cloned().unwrap_or_else(|| vec![1.into(); self[id].rank()])
     }
 
     /// The type that a variable has in a Fortran source.

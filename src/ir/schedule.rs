@@ -83,6 +83,18 @@ pub struct Threads {
     pub atomic: bool,
 }
 
+impl Threads {
+    /// OpenMP's words for it.
+    pub fn clauses(self) -> String {
+        let chunk = self.chunk.map(|chunk| format!(", {chunk}")).unwrap_or_default();
+        let kind = if self.dynamic { "dynamic" } else { "static" };
+        match self.joined {
+            0 => format!("schedule({kind}{chunk})"),
+            joined => format!("schedule({kind}{chunk}) collapse({})", joined + 1),
+        }
+    }
+}
+
 /// A request to fetch an array's cells before their use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Prefetch {

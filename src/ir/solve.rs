@@ -128,6 +128,12 @@ impl Condition {
         (mirrored.upper_bound(level).map(Bound::negated), self.upper_bound(level))
     }
 
+    /// The same bounds, if one comparison holds exactly between them.
+    pub fn run(&self, level: usize) -> Option<(Option<Bound>, Option<Bound>)> {
+        let is_comparison = matches!(self, Self::NonNegative(_) | Self::Zero(_));
+        Some(self.bounds(level)).filter(|ends| is_comparison && *ends != (None, None))
+    }
+
     fn upper_bound(&self, level: usize) -> Option<Bound> {
         let solved = |value: Affine| {
             let slope = value.slope(level).filter(|&slope| slope < 0)?;

@@ -64,6 +64,11 @@ impl Text {
 
     /// `self OPERATOR right`
     pub fn binary(&self, operator: BinaryOp, right: &Self) -> Self {
+        self.infix(operator, operator.symbol(), right)
+    }
+
+    /// The same, with another symbol for the operator.
+    pub fn infix(&self, operator: BinaryOp, symbol: &str, right: &Self) -> Self {
         use Precedence::*;
         let (own, on_left, on_right) = match operator {
             BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder => {
@@ -79,7 +84,16 @@ impl Text {
         if operator.compares() && left.starts_with('!') {
             left = format!("({left})");
         }
-        Self::new(format!("{left} {} {}", operator.symbol(), right.operand(on_right)), own)
+        Self::new(format!("{left} {symbol} {}", right.operand(on_right)), own)
+    }
+
+    /// How many cells lie before the one at `positions`, in an array whose rows follow one another.
+    pub fn flat(rows: &[Self], positions: impl IntoIterator<Item = Self>) -> Self {
+        let mut positions = positions.into_iter();
+        let first = positions.next().unwrap_or(Self::atom("0"));
+        rows.iter().zip(positions).fold(first, |before, (row, at)| {
+            before.binary(BinaryOp::Multiply, row).binary(BinaryOp::Add, &at)
+        })
     }
 }
 
@@ -110,6 +124,21 @@ pub trait Names {
         name.to_owned()
     }
 
+    /// A factor or an offset in an affine value.
+    fn number(&self, value: u64) -> Text {
+        Text::atom(value.to_string())
+    }
+
+    /// A condition that always holds, or never.
+    fn settled(&self, holds: bool) -> Text {
+        self.number(holds.into())
+    }
+
+    /// `left OPERATOR right`
+    fn operate(&self, left: &Text, operator: BinaryOp, right: &Text) -> Text {
+        left.binary(operator, right)
+    }
+
     /// An affine value as a value of type `ty`.
     fn index(&self, value: &Affine, _ty: Type) -> Text {
         self.affine(value)
@@ -128,7 +157,7 @@ pub trait Names {
                 Term::Parameter(number) => Text::atom(self.parameter(*number)),
                 Term::Floor(inner, divisor) => self.floor(inner, *divisor),
             };
-            let times = Text::atom(factor.unsigned_abs().to_string());
+            let times = self.number(factor.unsigned_abs());
             (
                 *factor < 0,
                 if factor.unsigned_abs() == 1 {
@@ -138,7 +167,7 @@ pub trait Names {
                 },
             )
         });
-        let constant = (value.offset() < 0, Text::atom(value.offset().unsigned_abs().to_string()));
+        let constant = (value.offset() < 0, self.number(value.offset().unsigned_abs()));
         let mut parts = terms
             .sorted_by_key(|(negative, _)| *negative)
             .chain((value.offset() != 0).then_some(constant));
@@ -188,15 +217,17 @@ pub trait Names {
             self.affine(&positive).binary(operator, &self.affine(&rest))
         };
         let joined = |parts: &[Condition], operator, if_none| {
-            let joined =
-                parts.iter().map(|part| self.condition(part)).reduce(|a, b| a.binary(operator, &b));
-            joined.unwrap_or(Text::atom(if_none))
+            let joined = parts
+                .iter()
+                .map(|part| self.condition(part))
+                .reduce(|a, b| self.operate(&a, operator, &b));
+            joined.unwrap_or(self.settled(if_none))
         };
         match condition {
             Condition::NonNegative(value) => compared(value, BinaryOp::GreaterEqual),
             Condition::Zero(value) => compared(value, BinaryOp::Equal),
-            Condition::All(parts) => joined(parts, BinaryOp::And, "1"),
-            Condition::Any(parts) => joined(parts, BinaryOp::Or, "0"),
+            Condition::All(parts) => joined(parts, BinaryOp::And, true),
+            Condition::Any(parts) => joined(parts, BinaryOp::Or, false),
         }
     }
 
@@ -218,6 +249,24 @@ pub trait Names {
         let subscripts =
             access.subscripts.iter().map(|subscript| format!("[{}]", self.subscript(subscript)));
         std::iter::once(self.variable(access.variable)).chain(subscripts).collect()
+    }
+
+    /// A cell's subscripts in Fortran's order, given where each starts.
+    fn column_major(&self, access: &Access, lower_bounds: &[Affine]) -> Vec<String> {
+        let each = access.subscripts.iter().zip(lower_bounds).rev();
+        let own = each.map(|(subscript, lower)| match subscript {
+            Subscript::Affine(position) => self.affine(&(lower.clone() + position)),
+            Subscript::Computed(position) => match &position.kind {
+                _ if *lower == 0.into() => self.expr(position),
+                ExprKind::Binary(BinaryOp::Subtract, written, less)
+                    if less.kind == ExprKind::Index(lower.clone()) =>
+                {
+                    self.expr(written)
+                }
+                _ => self.operate(&self.expr(position), BinaryOp::Add, &self.affine(lower)),
+            },
+        });
+        own.map(|subscript| subscript.to_string()).collect()
     }
 
     /// An expression that is tested for zero.
@@ -303,28 +352,11 @@ impl Names for UserNames<'_> {
     }
 
     fn access(&self, access: &Access) -> String {
-        let Some(site) =
-            self.region.site.fortran.as_ref().filter(|_| !access.subscripts.is_empty())
-        else {
+        if self.region.site.fortran.is_none() || access.subscripts.is_empty() {
             return self.bracketed(access);
-        };
-        let bounds = site.lower_bounds.get(&access.variable);
-        let own = access.subscripts.iter().enumerate().rev().map(|(at, subscript)| {
-            let lower = bounds.map_or(1.into(), |bounds| bounds[at].clone());
-            match subscript {
-                Subscript::Affine(position) => self.affine(&(lower + position)),
-                Subscript::Computed(position) => match &position.kind {
-                    _ if lower == 0.into() => self.expr(position),
-                    ExprKind::Binary(BinaryOp::Subtract, written, less)
-                        if less.kind == ExprKind::Index(lower.clone()) =>
-                    {
-                        self.expr(written)
-                    }
-                    _ => self.expr(position).binary(BinaryOp::Add, &self.affine(&lower)),
-                },
-            }
-        });
-        format!("{}({})", self.variable(access.variable), own.format(", "))
+        }
+        let subscripts = self.column_major(access, &self.region.lower_bounds(access.variable));
+        format!("{}({})", self.variable(access.variable), subscripts.join(", "))
     }
 }
 

@@ -13,7 +13,7 @@ use super::code::argument_name;
 use super::inputs::{Layout, save_image};
 use super::process::Process;
 use super::survey::Survey;
-use super::{Code, Error, Inputs, Program, Workshop, extent, sizes};
+use super::{Code, Error, Inputs, Program, Workshop, extent, fortran, sizes};
 use crate::ir::{Region, Storage};
 
 impl Inputs {
@@ -56,6 +56,9 @@ impl Inputs {
 /// Reports the process, each parameter, whether the compiler knows each, and the address of each
 /// argument.
 fn hook(region: &Region) -> Code {
+    if region.site.fortran.is_some() {
+        return fortran::hook(region);
+    }
     let count = region.parameters.len();
     let known = (0..count).map(|at| format!("__builtin_constant_p({})", argument_name(at)));
     let addresses = region.arguments().enumerate().map(|(at, (_, variable))| {

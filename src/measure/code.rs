@@ -1,14 +1,15 @@
-//! A piece of C that runs a region, and the wrapper through which a worker calls it.
+//! A piece of C or Fortran that runs a region, and the wrapper through which a worker calls it.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::fortran;
 use crate::ir::{Region, Site, Storage};
 
 /// The function that every wrapper exports.
 pub(super) const WRAPPER: &str = "tilewright_run";
 
-/// C that defines a function of a region's parameters and [arguments](Region::arguments).
+/// Source that defines a function of a region's parameters and [arguments](Region::arguments).
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Code {
     /// The function's name. It returns 1, or 0 if it has left the work to the original.
@@ -20,6 +21,9 @@ pub struct Code {
 impl Code {
     /// The nest as the user wrote it.
     pub fn original(region: &Region) -> Self {
+        if region.site.fortran.is_some() {
+            return fortran::original(region);
+        }
         let names = (0..region.parameters.len() + region.arguments().count()).map(argument_name);
         // Inlining lets the compiler see the same constants as it does in the user's program.
         let body = format!("{}({});\n  return 1;", Site::REFERENCE, names.format(", "));
@@ -48,12 +52,15 @@ impl Code {
 
     /// Whether it needs OpenMP.
     pub fn is_threaded(&self) -> bool {
-        self.definitions.contains("pragma omp parallel")
+        ["pragma omp parallel", "!$omp parallel"].iter().any(|it| self.definitions.contains(it))
     }
 
     /// A translation unit that exports [`WRAPPER`]. A parameter with a value in `constants` is
     /// compiled in.
     pub(super) fn wrapped(&self, region: &Region, constants: &[Option<i64>]) -> String {
+        if region.site.fortran.is_some() {
+            return fortran::wrapped(self, region, constants);
+        }
         let sizes = (0..region.parameters.len()).map(|at| match constants.get(at) {
             Some(Some(value)) => format!("{value}L"),
             _ => format!("tilewright_sizes[{at}]"),

@@ -1,4 +1,4 @@
-//! Builds a piece of C, runs it in a worker process, compares its results with the original's, and
+//! Builds a piece of code, runs it in a worker process, compares its results with the original's, and
 //! times it.
 //!
 //! A [`Workshop`] compiles and runs, [`Inputs`] are the memory that a region starts from, and a
@@ -14,6 +14,7 @@ mod counters;
 mod events;
 mod exactness;
 mod extent;
+mod fortran;
 mod image;
 mod inputs;
 mod peaks;

@@ -5,8 +5,10 @@ use std::process::Command;
 use std::{env, fs};
 
 use super::checkout::{copy_tree, shell};
+use super::fortran::in_module_order;
 use super::process::Process;
 use super::{Error, Workshop};
+use crate::toolchain::Language;
 use serde::{Deserialize, Serialize};
 
 /// How the program that reaches a region is built and run.
@@ -35,11 +37,20 @@ impl Program {
         let (mut build, run) = match self {
             Self::Compiled => {
                 let [changed, program] = ["changed.c", "program"].map(|name| folder.join(name));
+                let is_fortran = Language::of(source) == Language::Fortran;
+                let suffix = source.extension().filter(|_| is_fortran).unwrap_or("c".as_ref());
+                let changed = changed.with_extension(suffix);
                 fs::write(&changed, text)?;
                 let (toolchain, mut compiler) =
                     (workshop.toolchain(), workshop.compiler(workshop.toolchain()));
-                compiler.arg("-iquote").arg(Path::new(".").join(source).with_file_name(""));
-                compiler.arg(changed).args(&toolchain.sources).args(&toolchain.libraries);
+                let home = Path::new(".").join(source).with_file_name("");
+                if is_fortran {
+                    compiler.arg("-I").arg(home).arg("-J").arg(folder);
+                    compiler.args(in_module_order(&changed, &toolchain.sources));
+                } else {
+                    compiler.arg("-iquote").arg(home).arg(changed).args(&toolchain.sources);
+                }
+                compiler.args(&toolchain.libraries);
                 compiler.args(["-lm", "-o"]).arg(&program);
                 (compiler, Command::new(program))
             }

@@ -8,7 +8,7 @@ use std::process::Command;
 use tempfile::NamedTempFile;
 
 use super::plan::Plan;
-use super::workshop::{Purpose, SOURCE};
+use super::workshop::{Purpose, SOURCES};
 use super::{Code, Error, Failure, Inputs, Outcome, Workshop};
 use crate::ir::Region;
 use crate::machine::Cache;
@@ -85,7 +85,7 @@ fn kernel_misses(profile: &str) -> Option<[u64; 2]> {
     let (mut in_kernel, mut total) = (false, None);
     for line in profile.lines() {
         if let Some(file) = line.strip_prefix("fl=") {
-            in_kernel = file.ends_with(SOURCE);
+            in_kernel = SOURCES.iter().any(|name| file.ends_with(name));
         } else if in_kernel && line.starts_with(|first: char| first.is_ascii_digit()) {
             let [first, last] = total.get_or_insert([0, 0]);
             for (event, count) in events.split_whitespace().zip(line.split(' ').skip(1)) {

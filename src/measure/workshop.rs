@@ -13,12 +13,12 @@ use tempfile::TempDir;
 use super::plan::Plan;
 use super::process::Process;
 use super::worker::{Job, Report};
-use super::{Code, Error, Event, Failure, Inputs, Outcome, Stop};
+use super::{Code, Error, Event, Failure, Inputs, Outcome, Stop, fortran};
 use crate::ir::Region;
 use crate::machine::Machine;
 use crate::toolchain::Toolchain;
 
-pub(super) const SOURCE: &str = "variant.c";
+pub(super) const SOURCES: [&str; 2] = ["variant.c", "variant.f90"];
 const LIBRARY: &str = "variant.so";
 
 /// What is asked of every run.
@@ -143,7 +143,9 @@ impl Workshop {
         purpose: Purpose,
     ) -> Result<Building, Error> {
         let folder = tempfile::tempdir_in(self.folder())?;
-        let [source, library, log] = [SOURCE, LIBRARY, "log"].map(|name| folder.path().join(name));
+        let is_fortran = region.site.fortran.is_some();
+        let [source, library, log] =
+            [SOURCES[usize::from(is_fortran)], LIBRARY, "log"].map(|name| folder.path().join(name));
         let (constants, flags): (_, &[&str]) = match purpose {
             Purpose::Timing(constants) => (constants, &[]),
             Purpose::Checking => (&[][..], &["-fno-fast-math", "-ffp-contract=off"]),
@@ -151,7 +153,12 @@ impl Workshop {
         fs::write(&source, code.wrapped(region, constants))?;
         let mut command = self.compiler(toolchain);
         command.args(flags).args(code.is_threaded().then_some("-fopenmp"));
-        command.args(["-shared", "-fPIC", "-fvisibility=hidden"]).arg(source);
+        if is_fortran {
+            command.args(fortran::flags(purpose)).arg("-J").arg(folder.path());
+        } else {
+            command.arg("-fvisibility=hidden");
+        }
+        command.args(["-shared", "-fPIC"]).arg(source);
         command.args(["-lm", "-o"]).arg(library);
         let compiler = Process::start(&mut command, &log)?;
         Ok(Building {

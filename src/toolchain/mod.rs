@@ -113,6 +113,16 @@ impl Toolchain {
         Ok(definitions.lines().filter_map(|line| line.split(' ').nth(1)).map(Into::into).collect())
     }
 
+    /// The width of the vectors that the compiler makes of loops, if it holds that below the
+    /// processor's. gcc does for most of Intel's.
+    pub fn preferred_vector_bytes(&self) -> Result<Option<usize>, MissingCompiler> {
+        let output = self.run(|command| command.args(["-Q", "--help=target"]))?;
+        let options = String::from_utf8_lossy(&output.stdout);
+        let mut values =
+            options.lines().filter_map(|line| line.trim().strip_prefix("-mprefer-vector-width="));
+        Ok(values.find_map(|bits| bits.trim().parse().ok()).map(|bits: usize| bits / 8))
+    }
+
     /// The first line of what the compiler says about its version.
     pub fn version(&self) -> Result<String, MissingCompiler> {
         let output = self.run(|command| command.arg("--version"))?;

@@ -8,9 +8,7 @@ use super::{masks, transpose, vector};
 use crate::codegen::alignment::LEAST_VECTORS;
 use crate::codegen::code::{Code, Loop, Phase};
 use crate::codegen::program::Home;
-use crate::ir::{
-    Action, Affine, BinaryOp, Bound, Names, Precedence, Threads, VariableId, unused_name,
-};
+use crate::ir::{Action, Affine, BinaryOp, Bound, Names, Precedence, VariableId};
 
 /// Indented lines of C.
 #[derive(Default)]
@@ -125,7 +123,7 @@ impl Printer {
     }
 
     fn each_phase(&mut self, each: &Loop, outer: &Scope) {
-        let name = loop_name(&each.name, outer);
+        let name = outer.program.loop_name(&each.name, &outer.levels);
         let mut scope = outer.clone();
         scope.levels.push(name.clone());
         if let ([only], Some(side)) = (&each.phases[..], each.curve) {
@@ -178,8 +176,7 @@ impl Printer {
         let step =
             if phase.step == 1 { format!("{name}++") } else { format!("{name} += {}", phase.step) };
         each.pragmas.iter().for_each(|words| self.line(format!("#pragma {words}")));
-        if let Some(Threads { dynamic, chunk, joined, .. }) = each.threads {
-            let chunk = chunk.map(|chunk| format!(", {chunk}")).unwrap_or_default();
+        if let Some(threads) = each.threads {
             let totals = each.totals.iter().map(|&(total, operator)| {
                 let operator = match operator {
                     BinaryOp::Less => "min",
@@ -188,10 +185,7 @@ impl Printer {
                 };
                 format!(" reduction({operator}: {})", scope.program[total].name)
             });
-            let collapse = (joined > 0).then(|| format!(" collapse({})", joined + 1));
-            let clauses: String = collapse.into_iter().chain(totals).collect();
-            let kind = if dynamic { "dynamic" } else { "static" };
-            self.openmp(&format!("parallel for schedule({kind}{chunk}){clauses}"));
+            self.openmp(&format!("parallel for {}{}", threads.clauses(), totals.format("")));
         }
         self.block(
             format!("for ({start}; {name} {relation} {}; {step})", scope.bound(&end)),
@@ -234,15 +228,4 @@ fn declaration(register: VariableId, scope: &Scope) -> String {
         Home::Register { lanes: lanes @ 2.. } => format!("{element} {name}[{lanes}] = {{0}};"),
         _ => format!("{element} {name} = 0;"),
     }
-}
-
-/// The user's own name for a counter, which no macro has, or else a name that is nobody's.
-fn loop_name(wanted: &str, scope: &Scope) -> String {
-    let region = scope.program.region;
-    let is_counter = region.schedule.leaves.iter().any(|leaf| leaf.level_of(wanted).is_some());
-    unused_name(wanted, |name| {
-        scope.levels.iter().any(|outer| outer == name)
-            || scope.program.names_a_value(name)
-            || (region.site.names.contains(name) && !(is_counter && name == wanted))
-    })
 }

@@ -18,23 +18,20 @@ pub fn of(lanes: Lanes, test: &Condition, scope: &Scope) -> String {
     let first_lanes = |count: Bound| {
         format!("{}({})", scope.helpers.arithmetic("first_lanes"), scope.bound(&count))
     };
-    let part = |part: &Condition| {
-        let is_run = matches!(part, Condition::NonNegative(_) | Condition::Zero(_));
-        match at(part, Affine::level(lane)).bounds(lane) {
-            (from, to) if is_run && (from.is_some() || to.is_some()) => from
-                .map(|from| format!("~{}", first_lanes(from)))
-                .into_iter()
-                .chain(to.map(|to| first_lanes(to.plus(1))))
-                .join(" & "),
-            _ => {
-                let bit = |lane: usize| {
-                    format!(
-                        "(unsigned long)({}) << {lane}",
-                        scope.condition(&at(part, (lane as i64).into()))
-                    )
-                };
-                format!("({})", (0..lanes.count).map(bit).join(" | "))
-            }
+    let part = |part: &Condition| match at(part, Affine::level(lane)).run(lane) {
+        Some((from, to)) => from
+            .map(|from| format!("~{}", first_lanes(from)))
+            .into_iter()
+            .chain(to.map(|to| first_lanes(to.plus(1))))
+            .join(" & "),
+        None => {
+            let bit = |lane: usize| {
+                format!(
+                    "(unsigned long)({}) << {lane}",
+                    scope.condition(&at(part, (lane as i64).into()))
+                )
+            };
+            format!("({})", (0..lanes.count).map(bit).join(" | "))
         }
     };
     format!("{} & {}", all(lanes), test.conjuncts().iter().map(part).join(" & "))

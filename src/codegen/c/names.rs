@@ -7,9 +7,7 @@ use itertools::Itertools;
 
 use super::helpers::Helpers;
 use crate::codegen::program::{Home, Program};
-use crate::ir::{
-    Access, Affine, BinaryOp, Bound, Names, Precedence, Storage, Text, Type, VariableId,
-};
+use crate::ir::{Access, Affine, Bound, Names, Precedence, Storage, Text, Type, VariableId};
 
 /// What one function has mentioned, so that it declares no more than it uses.
 #[derive(Default)]
@@ -91,7 +89,7 @@ impl Scope<'_> {
 
     /// A buffer's extent. It is at least 1, as C demands, even where no loop runs.
     pub fn length(&self, extent: &Bound) -> Text {
-        self.bound(&Bound::greatest([extent.clone(), 1.into()]).expect("there are two"))
+        self.bound(&extent.at_least_one())
     }
 
     /// The names of the address and the size in bytes of a buffer's memory, or of one thread's.
@@ -123,15 +121,6 @@ impl Scope<'_> {
         }
     }
 
-    /// How many cells lie before the one at `positions`, in an array whose rows follow one another.
-    pub fn flat(&self, rows: &[Text], positions: impl IntoIterator<Item = Text>) -> Text {
-        let mut positions = positions.into_iter();
-        let first = positions.next().unwrap_or(Text::atom("0"));
-        rows.iter().zip(positions).fold(first, |before, (row, at)| {
-            before.binary(BinaryOp::Multiply, row).binary(BinaryOp::Add, &at)
-        })
-    }
-
     /// The address of a cell that may lie outside its row, where a subscript could not go.
     pub fn address(&self, access: &Access) -> String {
         let (last, outer) = access.subscripts.split_last().expect("only arrays have addresses");
@@ -144,7 +133,7 @@ impl Scope<'_> {
                 );
                 (
                     start,
-                    self.flat(
+                    Text::flat(
                         &rows,
                         access.subscripts.iter().map(|subscript| self.subscript(subscript)),
                     ),

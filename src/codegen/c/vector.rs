@@ -8,7 +8,6 @@ use super::masks;
 use super::memory::Cells;
 use super::names::Scope;
 use crate::codegen::code::{Lanes, VectorAction};
-use crate::codegen::program::Home;
 use crate::ir::{
     Access, Action, Affine, BinaryOp, Expr, ExprKind, Names, Precedence, Text, Type, UnaryOp,
 };
@@ -106,7 +105,7 @@ impl Writer<'_> {
     fn assignment(&self, target: &Access, value: &Expr, may_overwrite: bool) -> Option<String> {
         value.ty.has_vectors().then_some(())?;
         let (helpers, ty, count) = (self.scope.helpers, value.ty, self.lanes.count);
-        if self.is_register(target) {
+        if self.scope.program.is_vector(target) {
             let (name, value) = (self.scope.access(target), self.vector(value));
             return Some(match self.mask.filter(|_| !may_overwrite) {
                 Some(mask) => format!(
@@ -122,10 +121,6 @@ impl Writer<'_> {
 
     fn ty(&self, ty: Type) -> String {
         self.scope.helpers.vector(ty, self.lanes.count)
-    }
-
-    fn is_register(&self, access: &Access) -> bool {
-        matches!(self.scope.program[access.variable].home, Home::Register { lanes: 2.. })
     }
 
     /// The lanes' cells, if they are in one row.
@@ -144,12 +139,7 @@ impl Writer<'_> {
     }
 
     fn varies(&self, expr: &Expr) -> bool {
-        expr.uses(self.lanes.level)
-            || expr
-                .parts()
-                .iter()
-                .filter_map(|part| part.as_load())
-                .any(|access| self.is_register(access))
+        self.scope.program.varies(expr, self.lanes.level)
     }
 
     /// The value as a vector.
@@ -198,7 +188,7 @@ impl Writer<'_> {
             return None;
         }
         Some(match &expr.kind {
-            ExprKind::Load(access) if self.is_register(access) => {
+            ExprKind::Load(access) if self.scope.program.is_vector(access) => {
                 Text::atom(self.scope.access(access))
             }
             ExprKind::Load(access) => self.cells(access)?.load()?,

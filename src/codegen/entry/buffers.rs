@@ -7,7 +7,7 @@ use crate::codegen::program::Home;
 use crate::ir::{Precedence, VariableId};
 
 /// Buffers start on cache lines, so that no vector straddles two and no two threads share one.
-const ALIGNMENT: usize = 64;
+pub const ALIGNMENT: usize = 64;
 
 /// Prints what `call` prints, with a pool for each buffer among `variables`.
 pub fn around(

@@ -26,6 +26,26 @@ fn count(scope: &Scope, id: VariableId, dimension: usize) -> Text {
     Text::atom(format!("({last} - {first} + 1)"))
 }
 
+/// The first and the last position that an array's affine subscripts reach in a dimension, and
+/// whether it has others there.
+pub fn affine_ends(
+    region: &Region,
+    id: VariableId,
+    dimension: usize,
+) -> Result<(Option<[Bound; 2]>, bool)> {
+    let (mut ranges, mut has_computed) = (Vec::new(), false);
+    for (statement, _, accesses) in groups(region, id, |_, _| ()) {
+        for access in accesses {
+            match &access.subscripts[dimension] {
+                Subscript::Affine(at) => ranges.extend(range(region, statement, at, &[])?),
+                Subscript::Computed(_) => has_computed = true,
+            }
+        }
+    }
+    let (lowest, highest): (Vec<_>, Vec<_>) = ranges.into_iter().unzip();
+    Ok((Bound::least(lowest).zip(Bound::greatest(highest)).map(Into::into), has_computed))
+}
+
 /// Declares the [`ends`] of an array's first `dimensions`.
 fn declare_box(
     printer: &mut Printer,
@@ -40,25 +60,10 @@ fn declare_box(
     let groups = groups(region, id, |_, access| is_computed(access));
     let mut inspected = Vec::new();
     for dimension in 0..dimensions {
-        let (mut ranges, mut has_computed) = (Vec::new(), false);
-        for (statement, _, accesses) in &groups {
-            for access in accesses {
-                match &access.subscripts[dimension] {
-                    Subscript::Affine(position) => {
-                        ranges.extend(range(region, *statement, position, &[])?)
-                    }
-                    Subscript::Computed(_) => has_computed = true,
-                }
-            }
-        }
-        let (lowest, highest): (Vec<_>, Vec<_>) = ranges.into_iter().unzip();
-        let spell = |bound: Option<Bound>, none: &str| {
-            bound.map_or(none.into(), |it| scope.bound(&it).to_string())
-        };
-        let (none_low, none_high) =
-            if has_computed { ("__LONG_MAX__", "-__LONG_MAX__") } else { ("0", "0") };
-        let (low, high) =
-            (spell(Bound::least(lowest), none_low), spell(Bound::greatest(highest), none_high));
+        let (known, has_computed) = affine_ends(region, id, dimension)?;
+        let none = if has_computed { ["__LONG_MAX__", "-__LONG_MAX__"] } else { ["0", "0"] };
+        let [low, high] = known
+            .map_or(none.map(String::from), |ends| ends.map(|end| scope.bound(&end).to_string()));
         let names = ends(scope, id, dimension);
         printer.line(format!("long {} = {low}, {} = {high};", names[0], names[1]));
         inspected.extend(
@@ -121,7 +126,7 @@ pub fn declare_extent(
     for (end, name) in names.iter().enumerate() {
         let corner = (0..variable.rank())
             .map(|it| Text::atom(&ends(scope, id, it)[end]).cast("unsigned long"));
-        let address = byte(&scope.variable(id), scope.flat(&rows, corner), end == 1, variable.ty);
+        let address = byte(&scope.variable(id), Text::flat(&rows, corner), end == 1, variable.ty);
         printer.line(format!("const unsigned long {name} = {address};"));
     }
     Ok(names)

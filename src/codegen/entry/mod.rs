@@ -11,7 +11,9 @@ use std::cell::RefCell;
 
 use itertools::Itertools;
 
-pub use self::overlap::watched;
+pub use self::buffers::ALIGNMENT;
+pub use self::footprint::affine_ends;
+pub use self::overlap::{Role, in_memory, watched};
 use super::c::{Helpers, Printer, Scope};
 use super::code::Code;
 use super::program::{Home, Program};
@@ -206,7 +208,7 @@ fn entry_body(printer: &mut Printer, nest: &Nest, scope: &Scope) -> Result<Strin
 }
 
 /// What the nest takes for granted about the parameters.
-fn assumptions(program: &Program) -> Condition {
+pub fn assumptions(program: &Program) -> Condition {
     let rows = program.region.variables.iter().flat_map(|variable| match &variable.storage {
         Storage::Array { extents } => &extents[..],
         _ => &[],

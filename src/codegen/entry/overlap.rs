@@ -39,23 +39,23 @@ __attribute__((__unused__)) static int @(struct $range *$all, long $count) {
 
 /// What a party to the test does with its memory.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Role {
+pub struct Role {
     written: bool,
     distinct: bool,
 }
 
 impl Role {
-    fn may_clash(self, other: Self) -> bool {
+    pub fn may_clash(self, other: Self) -> bool {
         (self.written || other.written) && !(self.distinct && other.distinct)
     }
 
-    fn of(exposed: &Exposed) -> Self {
+    pub fn of(exposed: &Exposed) -> Self {
         Self { written: false, distinct: exposed.distinct }
     }
 }
 
 /// The variables that a pointer could reach.
-fn in_memory(region: &Region) -> Vec<(VariableId, Role)> {
+pub fn in_memory(region: &Region) -> Vec<(VariableId, Role)> {
     let references = region.statements.iter().flat_map(|it| it.action.references());
     let written = references.filter(|it| it.writes).map(|it| it.access.variable);
     let written: BTreeSet<_> =
