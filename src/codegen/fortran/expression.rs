@@ -23,6 +23,17 @@ pub fn calls_library(action: &Action) -> bool {
     })
 }
 
+/// How tightly a real operation binds.
+pub fn binding(expr: &Expr) -> Option<Precedence> {
+    match expr.kind {
+        _ if !expr.ty.is_float() => None,
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, ..) => Some(Precedence::Sum),
+        ExprKind::Binary(..) => Some(Precedence::Product),
+        ExprKind::Unary(..) => Some(Precedence::Prefix),
+        _ => None,
+    }
+}
+
 fn call(name: &str, arguments: impl IntoIterator<Item = Text>) -> Text {
     Text::atom(format!("{name}({})", arguments.into_iter().format(", ")))
 }
@@ -56,7 +67,10 @@ impl Scope<'_> {
 
     /// The lines of an action.
     pub fn statement(&self, action: &Action) -> Lines {
-        let all = |actions: &[Action]| actions.iter().flat_map(|it| self.statement(it)).collect();
+        let all = |actions: &[Action]| {
+            let inner = Self { is_guarded: true, ..self.clone() };
+            actions.iter().flat_map(|it| inner.statement(it)).collect()
+        };
         match action {
             Action::Assign { target, value } => {
                 let is_logical = self.program.region.is_logical(target.variable);
@@ -82,18 +96,13 @@ impl Scope<'_> {
         Some(Text::atom(self.access(cell)))
     }
 
-    fn arithmetic(&self, operator: BinaryOp, left: &Expr, right: &Expr) -> Text {
-        use BinaryOp::*;
-        let (mut first, second) = (self.expr(left), self.expr(right));
-        // Parentheses hold the order under -ffast-math. Around a product in a sum, they would also
-        // keep the two from being fused.
-        if let ExprKind::Binary(inner, ..) = left.kind
-            && left.ty.is_float()
-            && matches!(inner, Add | Subtract) == matches!(operator, Add | Subtract)
-        {
-            first = Text::atom(format!("({first})"));
+    /// The left operand of an operation. Parentheses hold the order under -ffast-math. Around a
+    /// product in a sum they would keep the two from being fused, and under a test from vectors.
+    fn left_operand(&self, whole: &Expr, left: &Expr) -> Text {
+        match binding(left).is_some() && binding(left) == binding(whole) && !self.is_guarded {
+            true => Text::atom(format!("({})", self.expr(left))),
+            false => self.expr(left),
         }
-        self.operate(&first, operator, &second)
     }
 }
 
@@ -229,7 +238,9 @@ impl Names for Scope<'_> {
             ExprKind::Unary(_, operand) => {
                 Text::new(self.expr(operand).prefixed("-").to_string(), Precedence::Loose)
             }
-            ExprKind::Binary(operator, left, right) => self.arithmetic(*operator, left, right),
+            ExprKind::Binary(operator, left, right) => {
+                self.operate(&self.left_operand(expr, left), *operator, &self.expr(right))
+            }
             ExprKind::Select(test, then, otherwise) => match expr.as_extreme() {
                 Some((is_least, a, b)) if !expr.ty.is_float() => {
                     call(if is_least { "min" } else { "max" }, [self.expr(a), self.expr(b)])

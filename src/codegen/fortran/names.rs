@@ -92,12 +92,14 @@ pub struct Scope<'a> {
     pub levels: Vec<String>,
     /// Values that have been computed already, and the names that hold them.
     pub held: Vec<(Expr, String)>,
+    /// Whether it is under a test that may differ from one iteration to the next.
+    pub is_guarded: bool,
 }
 
 impl<'a> Scope<'a> {
     /// The place outside all loops.
     pub fn new(program: &'a Program, namer: &'a Namer, mentions: &'a RefCell<Mentions>) -> Self {
-        Self { program, namer, mentions, levels: Vec::new(), held: Vec::new() }
+        Self { program, namer, mentions, levels: Vec::new(), held: Vec::new(), is_guarded: false }
     }
 
     /// The place inside one more loop.

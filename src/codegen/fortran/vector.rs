@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use super::expression::calls_library;
+use super::expression::{binding, calls_library};
 use super::lines::{Lines, Locals, conditional, construct, scoped};
 
 use super::names::Scope;
 use crate::codegen::code::{Block, Lanes, VectorAction};
 use crate::codegen::program::Home;
-use crate::ir::{Access, Action, Affine, Bound, Condition, Expr, Names};
+use crate::ir::{Access, Action, Affine, Bound, Condition, Expr, Names, Precedence};
 
 /// The loop over the lanes of one vector.
 struct LaneLoop<'a> {
@@ -41,24 +41,28 @@ pub fn action(
         locals.push((like.ty.fortran_name(), name.clone()));
         name
     };
-    // gfortran will not read one cell for all lanes under a test.
-    let shared = each.shared_parts(value).into_iter().unique().enumerate();
-    let shared = shared.map(|(at, part)| (part.clone(), local(&format!("same{}", at + 1), part)));
-    let reading = Scope { held: shared.collect(), ..scope.clone() };
-    let before = reading.held.iter().map(|(part, name)| format!("{name} = {}", scope.expr(part)));
+    // Under a test, gfortran vectorises neither one cell for all lanes nor anything in parentheses.
+    let mut guarded = Scope { is_guarded: true, ..scope.clone() };
+    let parts = [("same", each.shared_parts(value)), ("part", each.bracketed_parts(value))];
+    let [before, mut steps] = parts.map(|(purpose, parts)| {
+        let held = parts.into_iter().unique().zip(1..).map(|(part, number)| {
+            let (name, text) = (local(&format!("{purpose}{number}"), part), guarded.expr(part));
+            guarded.held.push((part.clone(), name.clone()));
+            format!("{name} = {text}")
+        });
+        held.collect_vec()
+    });
     let test = scope.condition(&test);
     let body = if scope.program.is_vector(target) {
         // A masked store to a register would stall its next load.
         let (lane, register) = (local("lane", value), scope.access(target));
-        vec![
-            format!("{lane} = {}", if vector.may_overwrite { "0" } else { &register }),
-            format!("if ({test}) {lane} = {}", reading.expr(value)),
-            format!("{register} = {lane}"),
-        ]
+        steps.push(format!("{lane} = {}", guarded.expr(value)));
+        let start = format!("{lane} = {}", if vector.may_overwrite { "0" } else { &register });
+        [vec![start], conditional(test, steps), vec![format!("{register} = {lane}")]].concat()
     } else {
-        conditional(test, reading.statement(&action))
+        conditional(test, [steps, guarded.statement(&action)].concat())
     };
-    let lines = before.chain(each.around(&hints, body)).collect();
+    let lines = [before, each.around(&hints, body)].concat();
     if is_any == Condition::TRUE { lines } else { conditional(outer.condition(&is_any), lines) }
 }
 
@@ -108,11 +112,7 @@ impl<'a> LaneLoop<'a> {
         let unroll = format!("unroll {}", (self.lanes.count / 2).max(1));
         let hints = hints.iter().copied().chain([&*unroll]).map(|hint| format!("!GCC$ {hint}"));
         let head = format!("do {} = 0, {}", self.name, self.lanes.count - 1);
-        let lines = match &body[..] {
-            [only] => vec![format!("{head}; {only}; end do")],
-            _ => construct(head, body, "end do"),
-        };
-        hints.chain(lines).collect()
+        hints.chain(construct(head, body, "end do")).collect()
     }
 
     fn hints(&self, action: &Action) -> Vec<&'static str> {
@@ -152,6 +152,22 @@ impl<'a> LaneLoop<'a> {
             lasts.extend(last);
         }
         Some(Bound::greatest(firsts)?.at_most(&Bound::least(lasts)?))
+    }
+
+    /// The real parts that differ between lanes and need parentheses, innermost first.
+    fn bracketed_parts<'e>(&self, expr: &'e Expr) -> Vec<&'e Expr> {
+        let certain = expr.operands().into_iter().take(expr.certain_operands()).enumerate();
+        let varying = certain.filter(|(_, it)| self.scope.program.varies(it, self.level()));
+        let parts = varying.flat_map(|(position, operand)| {
+            let is_bracketed = match (binding(expr), binding(operand)) {
+                (Some(outer), Some(inner)) => {
+                    inner < outer || inner == outer && position > 0 || inner == Precedence::Prefix
+                }
+                _ => false,
+            };
+            self.bracketed_parts(operand).into_iter().chain(is_bracketed.then_some(operand))
+        });
+        parts.collect()
     }
 
     /// The largest parts that are always evaluated, the same in every lane, and read from memory or
