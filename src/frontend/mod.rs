@@ -1,10 +1,12 @@
 //! Reads source files into [regions](crate::ir::Region).
 //!
-//! `c` parses, and `shared` makes regions of its trees. The modules beside them do the mathematics.
+//! `c` and `fortran` parse, and `shared` makes regions of their trees. The modules beside them do the
+//! mathematics.
 
 mod c;
 mod dead_stores;
 mod final_value;
+mod fortran;
 mod induction;
 mod polynomial;
 mod requirement;
@@ -14,11 +16,12 @@ mod shared;
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::process::Output;
 
 use serde::{Deserialize, Serialize};
 
 use crate::ir::{Region, Span};
-use crate::toolchain::{MissingCompiler, Toolchain};
+use crate::toolchain::{Language, MissingCompiler, Toolchain};
 
 /// The largest file that is read.
 const MOST_BYTES: u64 = 16 << 20;
@@ -77,8 +80,8 @@ pub enum Error {
     },
     /// Nothing is marked, and no function was named.
     #[error(
-        "no region in {}: put `#pragma scop` and `#pragma endscop` around a loop nest, or name a function with --function ({})",
-        path.display(), choices(functions)
+        "no region in {}: put `{mark}pragma scop` and `{mark}pragma endscop` around a loop nest, or name a function with --function ({})",
+        path.display(), choices(functions), mark = if Language::of(path) == Language::C { "#" } else { "!$" }
     )]
     NoRegion {
         /// The user's file.
@@ -98,9 +101,18 @@ pub enum Error {
     },
 }
 
+/// What the compiler printed, if it accepted the user's file.
+fn compiled(path: &Path, output: Output) -> Result<Vec<u8>, Error> {
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let diagnostics = String::from_utf8_lossy(&output.stderr).trim_end().to_string();
+    Err(Error::Invalid { path: path.into(), diagnostics })
+}
+
 fn choices(functions: &[String]) -> String {
     match functions {
-        [] => "no function here has a `for` loop".into(),
+        [] => "no function here has a counted loop".into(),
         _ => format!("functions with loops: {}", functions.join(", ")),
     }
 }
@@ -126,9 +138,16 @@ pub fn read_nests(
     let text = std::fs::read(path).map_err(unreadable)?;
     std::thread::scope(|scope| {
         let reader = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let reading = reader.spawn_scoped(scope, || {
-            let unit = c::preprocess(path, text, toolchain)?;
-            shared::read(path, &c::Program::new(&unit), toolchain, function, nests)
+        let reading = reader.spawn_scoped(scope, || match Language::of(path) {
+            Language::C => {
+                let unit = c::preprocess(path, text, toolchain)?;
+                shared::read(path, &c::Program::new(&unit), toolchain, function, nests)
+            }
+            Language::Fortran => {
+                let (unit, listing) = fortran::preprocess(path, text, toolchain)?;
+                let program = fortran::Program::new(&unit, &listing, path, toolchain);
+                shared::read(path, &program, toolchain, function, nests)
+            }
         });
         reading.map_err(unreadable)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
-use crate::frontend::Error;
-use crate::frontend::shared::lex::{Kind, Lexeme, first_word, lex, text_start};
-use crate::frontend::shared::unit::{Call, Token, Unit};
+use crate::frontend::shared::lex::{Kind, Lexeme, lex, text_start};
+use crate::frontend::shared::unit::{Call, Token, Unit, find_calls, macro_names};
+use crate::frontend::{Error, compiled};
 use crate::toolchain::{Language, Toolchain};
 
 const AT: &str = "tilewright_marker_at_";
@@ -29,29 +29,15 @@ pub fn preprocess(path: &Path, text: Vec<u8>, toolchain: &Toolchain) -> Result<U
         flags.extend(toolchain.flags.iter().cloned());
         let output = Toolchain { flags, ..toolchain.clone() }
             .run(|command| command.args(options).args(["-w", "-x", "c"]).arg(file))?;
-        if output.status.success() {
-            return Ok(output.stdout);
-        }
-        let diagnostics = String::from_utf8_lossy(&output.stderr).trim_end().to_string();
-        Err(Error::Invalid { path: path.into(), diagnostics })
+        compiled(path, output)
     };
     compile(&["-fsyntax-only"], path)?;
 
     let written = lex(&text);
-    let listing = compile(&["-E", "-dD"], path)?;
-    let directives = listing.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"#"));
-    let listed: Vec<_> = directives.map(|line| String::from_utf8_lossy(&line[1..])).collect();
-    // A definition that these flags skip may be in force under others.
-    let own = written.iter().filter_map(Lexeme::directive);
-    let directives: Vec<_> = listed.iter().map(|line| first_word(line)).chain(own).collect();
-    let named_by = |wanted: &str| -> BTreeSet<String> {
-        let lines = directives.iter().filter(|(directive, _)| *directive == wanted);
-        lines.map(|(_, line)| first_word(line).0.into()).collect()
-    };
-    let (mut macros, undefined) = (named_by("define"), named_by("undef"));
+    let (mut macros, undefined) = macro_names(&compile(&["-E", "-dD"], path)?, &written);
     macros.extend(BUILT_IN_MACROS.map(String::from));
 
-    let mut calls = find_calls(&written, &macros);
+    let mut calls = find_calls(&written, |lexeme| macros.contains(&lexeme.text));
     let unreadable = |cause| Error::File { path: path.into(), cause };
     let folder = tempfile::tempdir().map_err(unreadable)?;
     let copy = folder.path().join("marked.c");
@@ -59,30 +45,6 @@ pub fn preprocess(path: &Path, text: Vec<u8>, toolchain: &Toolchain) -> Result<U
     std::fs::write(&copy, marked).map_err(unreadable)?;
     let (tokens, reached) = unmark(lex(&compile(&["-E"], &copy)?), &mut calls);
     Ok(Unit { language: Language::C, text, written, tokens, calls, reached, macros, undefined })
-}
-
-/// Each use of a macro outside another's arguments. It takes in all parentheses that follow, since
-/// its expansion may end in the name of another macro.
-fn find_calls(written: &[Lexeme], macros: &BTreeSet<String>) -> BTreeMap<usize, Call> {
-    let mut calls = BTreeMap::new();
-    let mut at = 0;
-    while let Some(first) = written.get(at) {
-        let start = at;
-        at += 1;
-        if first.kind != Kind::Word || !macros.contains(&first.text) {
-            continue;
-        }
-        let (mut text, mut depth) = (first.text.clone(), 0);
-        while let Some(next) = written.get(at).filter(|next| next.kind != Kind::Directive)
-            && (depth > 0 || next.text == "(")
-        {
-            depth += i32::from(next.text == "(") - i32::from(next.text == ")");
-            next.append_to(&mut text);
-            at += 1;
-        }
-        calls.insert(start, Call { end: at, text, is_whole: depth == 0, stringized: None });
-    }
-    calls
 }
 
 fn mark(

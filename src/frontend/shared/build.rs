@@ -105,7 +105,7 @@ fn type_of(form: &Form, operands: &[Node]) -> Option<CType> {
     let number = |at: usize| operands[at].ty.arithmetic();
     let ty = match form {
         Form::Name(symbol) => symbol.ty.clone(),
-        Form::Size(_) | Form::Assign | Form::Postfix => operands[0].ty.clone(),
+        Form::Size(_) | Form::Group | Form::Assign | Form::Postfix => operands[0].ty.clone(),
         Form::Comma => operands[1].ty.clone(),
         Form::Unary(UnaryOp::Not) => Type::I32.into(),
         Form::Unary(_) => promoted(number(0)?).into(),

@@ -161,8 +161,8 @@ impl Context<'_> {
         let mentions = self.file.mentions(&symbol.name, self.function);
         let is_number = symbol.ty.arithmetic().is_some();
         // `&p[i]` and `&p->x` take nothing of `p`, but are not told apart from `&p`.
-        symbol.role == Role::Static
-            || symbol.role != Role::Register
+        matches!(symbol.role, Role::Static | Role::Shared)
+            || symbol.role == Role::Automatic
                 && (mentions.iter().any(|mention| mention.escapes)
                     || !is_number && symbol.ty.element().is_none())
     }

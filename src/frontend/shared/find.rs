@@ -8,6 +8,7 @@ use super::context::{Context, File};
 use super::lex::{Kind, first_word};
 use super::obstacle;
 use super::program::Function;
+use super::site::SHARED_LINE;
 use super::syntax::{Shape, Statement};
 use crate::frontend::Refusal;
 use crate::ir::Region;
@@ -103,9 +104,8 @@ impl<'a> Context<'a> {
                 return self.inside(own);
             }
             Shape::Block => return vec![Self { statements: &statement.inner, ..inner }],
-            Shape::For(_) | Shape::Refused(obstacle::WHILE) => {
-                inner.loops.push(statement.tokens.start)
-            }
+            Shape::Refused(obstacle::SWITCH) => {}
+            Shape::For(_) | Shape::Refused(_) => inner.loops.push(statement.tokens.start),
             _ => {}
         }
         statement.inner.chunks(1).map(|statements| Self { statements, ..inner.clone() }).collect()
@@ -228,7 +228,8 @@ fn runs(list: &Context) -> Found {
         }
         // A pragma such as `omp for collapse(2)` may need the loops inside to stay as they are.
         let inside = if from < at { Vec::new() } else { list.inside(statement) };
-        let inner = inside.iter().flat_map(self::runs).collect_vec();
+        let mut inner = inside.iter().flat_map(self::runs).collect_vec();
+        inner.retain(|it| !it.as_ref().is_err_and(|why| why.message == SHARED_LINE));
         let is_better = inner.iter().any(Result::is_ok) || whole.is_err() && !inner.is_empty();
         runs.push((at, at, if is_better { inner } else { vec![whole] }));
         is_open = false;

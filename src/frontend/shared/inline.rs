@@ -9,6 +9,7 @@ use super::types::CType;
 use super::unit::Tokens;
 use super::{build, library, obstacle};
 use crate::frontend::Refusal;
+use crate::ir::POWER;
 
 const MOST_NESTED_CALLS: usize = 16;
 /// How many statements of called functions one region may run through.
@@ -148,8 +149,9 @@ impl<'a> Inliner<'a> {
 }
 
 fn is_library(name: &str, call: &Expression) -> bool {
-    library::signature(name).is_some_and(|signature| {
-        signature.parameters.len() == call.operands.len()
-            && call.ty.arithmetic() == Some(signature.result)
-    })
+    name == POWER
+        || library::signature(name).is_some_and(|signature| {
+            signature.parameters.len() == call.operands.len()
+                && call.ty.arithmetic() == Some(signature.result)
+        })
 }

@@ -153,7 +153,8 @@ fn piece(input: &[u8]) -> Lexed<'_, Piece> {
     }
 }
 
-fn in_word(byte: u8) -> bool {
+/// Whether the byte can be part of an identifier.
+pub fn in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
 }
 

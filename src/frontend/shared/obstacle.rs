@@ -3,11 +3,16 @@
 use super::unit::{Tokens, Unit};
 use crate::frontend::Refusal;
 
-/// A piece of C that Tilewright does not take.
+/// How deep statements and parentheses may nest.
+pub const MOST_NESTING: usize = 200;
+
+/// A piece of code that Tilewright does not take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Obstacle {
-    what: &'static str,
-    help: &'static str,
+    /// Completes "a region cannot contain ...".
+    pub what: &'static str,
+    /// What to write instead.
+    pub help: &'static str,
 }
 
 impl Obstacle {
@@ -23,6 +28,8 @@ macro_rules! obstacles {
         pub const $name: Obstacle = Obstacle { what: $what, help: $help };
     )*};
 }
+
+pub(crate) use obstacles;
 
 obstacles! {
     WHILE: "a `while` or `do` loop",

@@ -14,7 +14,8 @@ use crate::frontend::Refusal;
 use crate::ir::{BinaryOp, Region, Storage, Type, UnaryOp};
 
 /// Pragmas that only advise the compiler, by their first words.
-const HINTS: [&str; 13] = [
+const HINTS: [&str; 14] = [
+    "hslot",
     "GCC ivdep",
     "GCC unroll",
     "GCC novector",
@@ -30,7 +31,7 @@ const HINTS: [&str; 13] = [
     "GCC diagnostic",
 ];
 /// These mean what the loop means without them, except for what they leave in private variables.
-const WHOLE_LOOP_OPENMP: [&str; 2] = ["omp parallel for", "omp simd"];
+const WHOLE_LOOP_OPENMP: [&str; 3] = ["omp parallel for", "omp parallel do", "omp simd"];
 
 type Result<T> = std::result::Result<T, Refusal>;
 

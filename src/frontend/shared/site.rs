@@ -12,6 +12,10 @@ use super::syntax::{Declared, Form, Role, Statement};
 use super::unit::{Tokens, Unit};
 use crate::frontend::Refusal;
 use crate::ir::{MacroUse, Site, Span};
+use crate::toolchain::Language;
+
+/// Why a part of a line, or of a statement, is no region.
+pub const SHARED_LINE: &str = "this region has a line or a label in common with the code around it";
 
 /// A site with its positions and its text.
 pub fn place(context: &Context) -> Result<Site, Refusal> {
@@ -26,6 +30,7 @@ pub fn place(context: &Context) -> Result<Site, Refusal> {
     let body = first.tokens.start..last.tokens.end;
     check_edges(context, tokens)?;
     check_edges(context, &body)?;
+    check_lines(context)?;
     let span = whole_lines(unit, unit.span_of_lexemes(context.lexemes()));
     let is_marked = *tokens != body;
     let lines = if is_marked { between_marks(context, &body) } else { span.clone() };
@@ -78,9 +83,26 @@ fn check_edges(context: &Context, tokens: &Tokens) -> Result<(), Refusal> {
     }
 }
 
+/// New Fortran takes whole lines, and cannot end a loop that starts before it.
+fn check_lines(context: &Context) -> Result<(), Refusal> {
+    let (unit, lexemes) = (context.file.unit, context.lexemes());
+    let starts_line = |at: usize| unit.written.get(at).is_none_or(|it| it.fresh_line.is_some());
+    if unit.language == Language::C || starts_line(lexemes.start) && starts_line(lexemes.end) {
+        return Ok(());
+    }
+    let help = "give it lines of its own, and each `do` its own `end do`";
+    Err(unit.refusal(&context.tokens, SHARED_LINE, help))
+}
+
 /// The span with the indentation before it and the line's end after it, where it has them.
 fn whole_lines(unit: &Unit, span: Span) -> Span {
     let (before, after) = (&unit.text[..span.start], &unit.text[span.end..]);
+    if unit.language == Language::Fortran {
+        // Labels' columns and comments belong to the line.
+        let is_end = |byte: &u8| *byte == b'\n';
+        let start = before.iter().rposition(is_end).map_or(text_start(before), |at| at + 1);
+        return start..span.end + after.iter().position(is_end).map_or(after.len(), |at| at + 1);
+    }
     let line_start = before
         .iter()
         .rposition(|byte| !matches!(byte, b' ' | b'\t'))
@@ -176,8 +198,7 @@ pub fn dependencies(
     bindings: &Bindings,
 ) -> Result<(Vec<MacroUse>, Vec<String>), Refusal> {
     let (unit, program, region) = (context.file.unit, context.file.program, context.lexemes());
-    let is_size =
-        |form: &Form| matches!(form, Form::Size(name) if bindings.sizes.contains_key(name));
+    let is_size = |form: &Form| matches!(form, Form::Size(name) if bindings.sizes.contains_key(name) && unit.macros.contains(name));
     let sizes = simple.body.nodes().filter(|node| is_size(&node.form));
     let sizes: HashSet<_> = sizes.map(|node| unit.lexemes(&node.tokens).start).collect();
     let called = simple.called.iter().filter_map(|name| program.function(name));

@@ -30,8 +30,13 @@ pub enum Role {
     Automatic,
     /// The same, without an address.
     Register,
-    /// A function, or a variable that lasts as long as the program.
+    /// A function, or a variable that others can read: one that lasts as long as the program, or a
+    /// dummy argument in Fortran.
     Static,
+    /// The same in Fortran, if another name may stand for its storage: a pointer, an equivalence.
+    Shared,
+    /// A named constant in Fortran, or what an inquiry such as `size(a, 1)` gives. It has no address.
+    Constant,
     /// A type.
     Typedef,
     /// A constant of an enumeration.
@@ -68,12 +73,14 @@ pub enum Form {
     Float(String),
     /// A variable or a function.
     Name(Rc<Symbol>),
-    /// A macro that may be a size. The operand is its expansion.
+    /// A macro or a named constant that may be a size. The operand is its value.
     Size(String),
     /// `-x`, `!x`, `~x`
     Unary(UnaryOp),
     /// `x + y` and its kin.
     Binary(BinaryOp),
+    /// `(x)` around a real in Fortran, where it limits what the compiler may regroup.
+    Group,
     /// `x ? y : z`
     Select,
     /// A conversion to the expression's type.

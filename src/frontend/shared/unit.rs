@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::lex::{Kind, Lexeme, lex};
+use super::lex::{Kind, Lexeme, first_word, lex};
 use crate::frontend::Refusal;
 use crate::ir::Span;
 use crate::toolchain::Language;
@@ -138,4 +138,42 @@ impl Unit {
         let own = |text: String| words.iter().fold(text, |text, (c, own)| text.replace(c, own));
         Refusal { message: own(message.into()), span: Some(span), help: Some(own(help.into())) }
     }
+}
+
+/// The names that are defined and that are undefined, from the preprocessor's `-dD` listing.
+pub fn macro_names(listing: &[u8], written: &[Lexeme]) -> (BTreeSet<String>, BTreeSet<String>) {
+    let directives = listing.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"#"));
+    let listed: Vec<_> = directives.map(|line| String::from_utf8_lossy(&line[1..])).collect();
+    // A definition that these flags skip may be in force under others.
+    let own = written.iter().filter_map(Lexeme::directive);
+    let directives: Vec<_> = listed.iter().map(|line| first_word(line)).chain(own).collect();
+    let named_by = |wanted: &str| -> BTreeSet<String> {
+        let lines = directives.iter().filter(|(directive, _)| *directive == wanted);
+        lines.map(|(_, line)| first_word(line).0.into()).collect()
+    };
+    (named_by("define"), named_by("undef"))
+}
+
+/// Each use of a macro outside another's arguments. It takes in all parentheses that follow, since
+/// its expansion may end in the name of another macro.
+pub fn find_calls(written: &[Lexeme], is_macro: impl Fn(&Lexeme) -> bool) -> BTreeMap<usize, Call> {
+    let mut calls = BTreeMap::new();
+    let mut at = 0;
+    while let Some(first) = written.get(at) {
+        let start = at;
+        at += 1;
+        if first.kind != Kind::Word || !is_macro(first) {
+            continue;
+        }
+        let (mut text, mut depth) = (first.text.clone(), 0);
+        while let Some(next) = written.get(at).filter(|next| next.kind != Kind::Directive)
+            && (depth > 0 || next.text == "(")
+        {
+            depth += i32::from(next.text == "(") - i32::from(next.text == ")");
+            next.append_to(&mut text);
+            at += 1;
+        }
+        calls.insert(start, Call { end: at, text, is_whole: depth == 0, stringized: None });
+    }
+    calls
 }

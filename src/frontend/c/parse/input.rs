@@ -9,12 +9,10 @@ use nom::{IResult, Needed, Parser};
 
 use super::Program;
 use crate::frontend::shared::lex::Kind;
-use crate::frontend::shared::obstacle::{self, Obstacle};
+use crate::frontend::shared::obstacle::{self, MOST_NESTING, Obstacle};
 use crate::frontend::shared::program::{Fact, Program as _};
 use crate::frontend::shared::syntax::Symbol;
 use crate::frontend::shared::unit::Token;
-
-const MOST_NESTING: usize = 200;
 
 /// The tokens that are left.
 #[derive(Clone, Copy)]

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::number::within_box;
-use super::outside::stem;
 use super::{Lowering, Result, View};
 use crate::frontend::polynomial::Polynomial;
 use crate::frontend::requirement::Reach;
@@ -248,7 +247,7 @@ impl Lowering<'_> {
         let is_rows = matches!(storage, Storage::Rows { .. });
         let is_own = !is_rows && !matches!(base.ty, CType::Pointer(..));
         let variable = Variable {
-            name: stem(&spelling),
+            name: self.stem(&spelling),
             spelling: spelling.clone(),
             ty,
             outlives: symbol.is_none_or(|symbol| !is_own || self.context.outlives(symbol, false)),
@@ -294,7 +293,7 @@ impl Lowering<'_> {
                 extents.push(self.extent(
                     &row,
                     ty,
-                    format!("{}_{}", stem(&spelling), dimension + 2),
+                    format!("{}_{}", self.stem(&spelling), dimension + 2),
                 ));
             }
             row += "[0]";

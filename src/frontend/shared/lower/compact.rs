@@ -133,7 +133,7 @@ impl Lowering<'_> {
         let variables = region.variables.iter_mut().sorted_by_key(|it| is_local(&it.storage));
         let parameters = region.parameters.iter_mut().map(|it| (&mut it.name, &it.spelling));
         for (name, spelling) in parameters.chain(variables.map(|it| (&mut it.name, &it.spelling))) {
-            let is_macro = file.unit.macros.contains(name);
+            let is_macro = file.unit.macros.contains(name) || file.unit.macros.contains(spelling);
             let stem = if is_macro { format!("{name}_") } else { name.clone() };
             *name = unused_name(&stem, |it| {
                 taken.contains(it) || (it != spelling || is_macro) && file.names.contains(it)

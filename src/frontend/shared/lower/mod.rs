@@ -39,13 +39,13 @@ pub struct Bindings {
     pub sizes: HashMap<String, usize>,
     /// The type of each parameter.
     pub parameter_types: Vec<Type>,
-    /// The values of the variables that were folded, by their spellings.
+    /// The values of the variables and sizes that were folded, by their spellings.
     pub constants: HashMap<String, i128>,
     /// The symbols that the region has to itself.
     pub locals: HashSet<usize>,
     /// For each argument that is an array, how it is declared.
     pub views: Vec<Option<View>>,
-    /// As [`ir::Site::type_tests`].
+    /// As [`ir::Site::type_tests`], for C. Fortran's follow from its declarations alone.
     pub tests: Vec<String>,
     /// As [`ir::Site::exposed`].
     pub exposed: Vec<ir::Exposed>,

@@ -55,17 +55,18 @@ impl Lowering<'_> {
         let ty = node.ty.integer()?;
         let sizes = || {
             node.parts().into_iter().filter_map(|part| match &part.form {
-                Form::Size(name) => Some(name.clone()),
+                Form::Size(name) => Some((name.clone(), part.constant?)),
                 _ => None,
             })
         };
         let Some(value) = node.constant else { return self.computed(node, ty) };
-        if sizes().any(|name| !self.choices.folded.contains(&name)) {
+        if sizes().any(|(name, _)| !self.choices.folded.contains(&name)) {
             if let Some(number) = self.commit(|it| it.computed(node, ty)) {
                 return Some(number);
             }
-            self.next.folded.extend(sizes());
+            self.next.folded.extend(sizes().map(|(name, _)| name));
         }
+        self.bindings.constants.extend(sizes());
         let value = i64::try_from(value)
             .ok()
             .filter(|value| value.unsigned_abs() <= Parameter::LIMIT as u64)?;

@@ -1,5 +1,7 @@
 //! What a region takes from the code around it, and what must be tested of that on entry.
 
+use itertools::Itertools;
+
 use super::{Lowering, Result};
 use crate::frontend::requirement::Reach;
 use crate::frontend::shared::syntax::{Expression, Form, Role};
@@ -8,6 +10,7 @@ use crate::frontend::shared::{LEAST_SIZE, spell};
 use crate::ir::{Affine, Condition, Exposed, Names, Parameter, Type};
 
 use super::number::within_type;
+use crate::toolchain::Language;
 
 /// An integer that may become a parameter.
 pub(super) struct Size {
@@ -58,8 +61,8 @@ impl Lowering<'_> {
         if let Some(value) = constant.filter(|_| self.choices.folded.contains(&spelling)) {
             if !is_macro {
                 self.test(format!("{spelling} == {}", spell_integer(value, ty)));
-                self.bindings.constants.insert(spelling, value);
             }
+            self.bindings.constants.insert(spelling, value);
             return small(value).map(Affine::from);
         }
         if let Some(number) = self.sizes.iter().position(|size| size.spelling == spelling) {
@@ -74,7 +77,7 @@ impl Lowering<'_> {
             Some(value) => Some(small(value)?),
             None => None,
         };
-        let (stem, is_constant) = (stem(&spelling), constant.is_some());
+        let (stem, is_constant) = (self.stem(&spelling), constant.is_some());
         Some(self.add_size(Size { spelling, stem, ty, value, is_constant, is_macro }))
     }
 
@@ -83,6 +86,16 @@ impl Lowering<'_> {
         self.solver.declare(within_type(&parameter, size.ty), size.value);
         self.sizes.push(size);
         parameter
+    }
+
+    /// An identifier that recalls a spelling: `g_rows` for `g->rows`, `size_a_1` for `size(a, 1, 8)`.
+    pub(super) fn stem(&self, spelling: &str) -> String {
+        if self.context.file.unit.language == Language::C {
+            return spelling.replace("->", "_").replace('.', "_");
+        }
+        let lower = spelling.to_lowercase().replace(", 8)", "");
+        let words = lower.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+        words.filter(|it| !it.is_empty()).join("_").trim_start_matches('_').into()
     }
 
     fn spellings(&self) -> impl Names {
@@ -206,7 +219,8 @@ impl Lowering<'_> {
         let is_stale = |name: &std::rc::Rc<_>| {
             !file.seems_fixed(name, function) || !self.context.can_name(name)
         };
-        if is_plain || length.names().any(is_stale) {
+        // A Fortran length is stated in terms that hold at the region.
+        if file.unit.language == Language::C && (is_plain || length.names().any(is_stale)) {
             return None;
         }
         let everywhere = Reach { iterations: Condition::TRUE, conditional: false };
@@ -215,15 +229,11 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether a path leads through no pointer and no union.
+/// Whether a path leads through no pointer, no union and no shared name.
 fn is_whole_object(path: &Expression) -> bool {
     path.parts().iter().all(|part| match &part.form {
         Form::Member(name) => part.operands[0].ty.keeps_apart(name),
+        Form::Name(symbol) => symbol.role != Role::Shared,
         _ => true,
     })
-}
-
-/// An identifier that recalls a path: `g_rows` for `g->rows`.
-pub(super) fn stem(spelling: &str) -> String {
-    spelling.replace("->", "_").replace('.', "_")
 }

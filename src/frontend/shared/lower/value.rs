@@ -74,7 +74,7 @@ impl Lowering<'_> {
             {
                 ExprKind::Index(size)
             }
-            Form::Cast => return Ok(convert(self.value(&operands[0])?, ty)),
+            Form::Cast | Form::Group => return Ok(convert(self.value(&operands[0])?, ty)),
             Form::Unary(UnaryOp::Not) => {
                 ExprKind::Unary(UnaryOp::Not, self.value(&operands[0])?.into())
             }
@@ -97,6 +97,10 @@ impl Lowering<'_> {
                     Ok(convert(value, ty))
                 });
                 ExprKind::Call(signature.name, arguments.collect::<Result<_>>()?)
+            }
+            Form::Call(name) => {
+                let arguments = operands.iter().map(|argument| self.value(argument));
+                ExprKind::Call(name.clone(), arguments.collect::<Result<_>>()?)
             }
             _ => ExprKind::Load(self.cell(node, false)?),
         };
