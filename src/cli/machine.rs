@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use clap::Args;
+use clap::builder::PossibleValuesParser;
 
 use super::diagnostic::Diagnostic;
 use super::options::{self, Output};
@@ -13,6 +14,9 @@ use crate::toolchain::Language;
 /// Describe this machine, as a file for --machine
 #[derive(Args)]
 pub struct Describe {
+    /// A built-in machine to describe instead
+    #[arg(value_parser = PossibleValuesParser::new(Machine::names()), conflicts_with = "measure")]
+    name: Option<String>,
     /// Also measure one core's peak arithmetic rate, and its bandwidth from each level
     #[arg(long)]
     measure: bool,
@@ -28,7 +32,8 @@ pub struct Describe {
 
 impl Describe {
     pub fn run(self) -> Result<(), Diagnostic> {
-        let mut machine = Machine::detect();
+        let named = self.name.map(|name| Machine::read(name.as_ref())).transpose()?;
+        let mut machine = named.unwrap_or_else(Machine::detect);
         if self.measure {
             let toolchain = options::toolchain(Language::C, self.cc, &[])?;
             let aimed = machine.clone().targeting(&toolchain.predefined_macros()?);

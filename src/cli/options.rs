@@ -28,8 +28,11 @@ pub struct Input {
     /// The compiler [default: $CC, or cc; for Fortran $FC, or gfortran]
     #[arg(long, value_name = "COMPILER")]
     pub cc: Option<OsString>,
-    /// A machine description, in place of this machine's
-    #[arg(long, value_name = "FILE")]
+    /// Take the compiler and flags from this compile_commands.json, or from the one in this folder
+    #[arg(short = 'p', long, value_name = "PATH")]
+    pub compile_commands: Option<PathBuf>,
+    /// A machine file, or a name that `tilewright machine --help` lists, in place of this machine
+    #[arg(long, value_name = "MACHINE")]
     pub machine: Option<PathBuf>,
     /// Allow floating-point sums and products to be reordered, which changes their rounding
     #[arg(long)]
@@ -42,7 +45,7 @@ pub struct Input {
 impl Input {
     /// Reads the source and describes the machine.
     pub fn open(&self) -> Result<Project, Diagnostic> {
-        let toolchain = toolchain(Language::of(&self.source), self.cc.clone(), &self.flags)?;
+        let toolchain = self.toolchain()?;
         let source = frontend::read(&self.source, &toolchain, self.function.as_deref())?;
         let machine = match &self.machine {
             Some(path) => Machine::read(path)?,
@@ -60,6 +63,17 @@ impl Input {
         Ok(self.project(source, toolchain, machine))
     }
 
+    fn toolchain(&self) -> Result<Toolchain, Diagnostic> {
+        let Some(database) = &self.compile_commands else {
+            return toolchain(Language::of(&self.source), self.cc.clone(), &self.flags);
+        };
+        let recorded = Toolchain::recorded(database, &self.source, &self.flags)?;
+        Ok(match self.cc.clone() {
+            Some(compiler) => Toolchain { compiler, leading: Vec::new(), ..recorded },
+            None => recorded,
+        })
+    }
+
     /// The project of a source that has been read.
     pub fn project(&self, source: Source, toolchain: Toolchain, machine: Machine) -> Project {
         let draft = |region: &Region| {
@@ -75,6 +89,7 @@ impl Input {
         let valued = [
             ("--function", self.function.clone().map(OsString::from)),
             ("--cc", self.cc.clone()),
+            ("--compile-commands", self.compile_commands.clone().map(OsString::from)),
             ("--machine", self.machine.clone().map(OsString::from)),
         ];
         let mut words = vec![name.into(), self.source.clone().into()];
@@ -102,10 +117,9 @@ pub fn toolchain(
     flags: &[OsString],
 ) -> Result<Toolchain, Diagnostic> {
     let [named, preset] = language.variables();
-    let mut command = cc.map_or_else(|| words_of(named), |cc| Ok(vec![cc]))?.into_iter();
-    let compiler = command.next().unwrap_or_else(|| language.compiler().into());
-    let arguments = words_of(preset)?.into_iter().chain(flags.iter().cloned());
-    Ok(Toolchain { leading: command.collect(), ..Toolchain::new(compiler, arguments) })
+    let mut name = cc.map_or_else(|| words_of(named), |cc| Ok(vec![cc]))?;
+    name.extend(name.is_empty().then(|| language.compiler().into()));
+    Ok(Toolchain::of_command(name, words_of(preset)?.into_iter().chain(flags.iter().cloned())))
 }
 
 /// An environment variable, split as a shell would.

@@ -5,6 +5,19 @@ use std::{fs, io};
 
 use super::Machine;
 
+macro_rules! models {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../models/", $name, ".toml")))),*]
+    };
+}
+
+/// The name and text of each file in `models/`.
+const MODELS: [(&str, &str); 4] = models![
+    "amd-epyc-zen5",
+    "cavium-thunderx2-cn9980",
+    "intel-core-i7-1370p",
+    "intel-xeon-gold-6148"
+];
 const FORMAT: i64 = 1;
 const LARGEST_CACHE: usize = 1 << 40;
 
@@ -18,6 +31,8 @@ pub struct Error {
 
 #[derive(Debug, thiserror::Error)]
 enum Cause {
+    #[error("there is no such file, and the built-in machines are {}", Machine::names().join(", "))]
+    Unknown,
     #[error(transparent)]
     Unreadable(#[from] io::Error),
     #[error("{}", .0.to_string().trim_end())]
@@ -33,10 +48,23 @@ enum Cause {
 }
 
 impl Machine {
-    /// Reads a description that [`Machine::to_toml`] or a person wrote.
+    /// Reads a description that [`Machine::to_toml`] or a person wrote. Where there is no such file,
+    /// `path` may be one of the [names](Machine::names).
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let parsed = fs::read_to_string(path).map_err(Cause::from).and_then(|text| parse(&text));
+        let parsed = match fs::read_to_string(path) {
+            Ok(text) => parse(&text),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                let model = MODELS.iter().find(|(name, _)| path == Path::new(name));
+                model.map_or(Err(Cause::Unknown), |(_, text)| parse(text))
+            }
+            Err(cause) => Err(cause.into()),
+        };
         parsed.map_err(|cause| Error { path: path.to_owned(), cause })
+    }
+
+    /// The machines whose descriptions are built in.
+    pub fn names() -> Vec<&'static str> {
+        MODELS.iter().map(|(name, _)| *name).collect()
     }
 
     /// The text of a machine file.
@@ -122,9 +150,10 @@ mod tests {
     }
 
     #[test]
-    fn every_shipped_model_is_valid_and_names_its_source() {
+    fn every_shipped_model_is_built_in_and_names_its_source() {
         for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/models")).unwrap() {
-            assert_ne!(Machine::read(&file.unwrap().path()).unwrap().source, "");
+            let path = file.unwrap().path();
+            assert_ne!(Machine::read(path.file_stem().unwrap().as_ref()).unwrap().source, "");
         }
     }
 }

@@ -50,6 +50,10 @@ pub struct Call<'a> {
 /// A function for recipes: a typical call of it, which begins with its name, and its body.
 pub type Function = (&'static str, fn(Call<'_>) -> Outcome<Dynamic>);
 
+/// Every function but the primitives and the library's.
+pub const FUNCTIONS: [&[Function]; 4] =
+    [space::FUNCTIONS, queries::FUNCTIONS, loop_queries::FUNCTIONS, blocks::FUNCTIONS];
+
 /// The name in a typical call.
 pub fn name_in(usage: &str) -> &str {
     usage.split_once('(').map_or(usage, |(name, _)| name)
@@ -91,11 +95,7 @@ pub fn bound_to(session: &Rc<RefCell<Session>>, path: &str) -> Engine {
         // Standard output may be carrying the generated source.
         .on_print(|line| drop(writeln!(io::stderr(), "{line}")))
         .on_debug(|line, _, _| drop(writeln!(io::stderr(), "{line}")));
-    for &(usage, body) in
-        [space::FUNCTIONS, queries::FUNCTIONS, loop_queries::FUNCTIONS, blocks::FUNCTIONS]
-            .into_iter()
-            .flatten()
-    {
+    for &(usage, body) in FUNCTIONS.into_iter().flatten() {
         register(&mut engine, session, usage, body);
     }
     for &(usage, read) in primitives::PRIMITIVES {

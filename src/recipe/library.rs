@@ -21,7 +21,7 @@ thread_local! {
 }
 
 /// The name and parameters of each public function. Rhai names a closure `anon$...`.
-fn signatures() -> Vec<(String, Vec<String>)> {
+pub fn signatures() -> Vec<(String, Vec<String>)> {
     SCRIPT.with(|script| {
         let public = script
             .iter_functions()

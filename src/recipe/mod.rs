@@ -6,6 +6,7 @@
 mod arguments;
 mod blocks;
 mod choice;
+mod definitions;
 mod engine;
 mod error;
 mod import;
@@ -23,6 +24,7 @@ use itertools::Itertools;
 use rhai::AST;
 
 pub use choice::{Answer, Chooser, Fixed, Question, Value};
+pub use definitions::definitions;
 pub use error::{Error, Problem};
 pub use import::read_text;
 pub use library::library_names;

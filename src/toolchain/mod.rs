@@ -1,5 +1,6 @@
 //! The user's compiler and its flags.
 
+mod database;
 mod language;
 
 use std::collections::BTreeSet;
@@ -10,10 +11,16 @@ use std::process::{Command, Output, Stdio};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::database::DatabaseError;
 pub use self::language::{Language, SourceForm};
 
 /// Flags whose value may be the next argument.
-const FLAGS_WITH_VALUES: [&str; 19] = [
+const FLAGS_WITH_VALUES: [&str; 24] = [
+    "-o",
+    "-MF",
+    "-MJ",
+    "-MQ",
+    "-MT",
     "-D",
     "-I",
     "-J",
@@ -34,6 +41,8 @@ const FLAGS_WITH_VALUES: [&str; 19] = [
     "-Xpreprocessor",
     "--param",
 ];
+
+const NATIVE: &str = "-march=native";
 
 /// How the user builds their program.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +76,9 @@ impl Toolchain {
         while let Some(argument) = arguments.next() {
             let value = FLAGS_WITH_VALUES.into_iter().chain(["-l"]).any(|flag| argument == flag);
             let value = value.then(|| arguments.next()).flatten();
-            if starts_with(&argument, "-l") {
+            if chooses_output(&argument) {
+                continue;
+            } else if starts_with(&argument, "-l") {
                 libraries.extend([argument].into_iter().chain(value));
             } else if starts_with(&argument, "-") || starts_with(&argument, "@") {
                 flags.extend([argument].into_iter().chain(value));
@@ -76,10 +87,17 @@ impl Toolchain {
             }
         }
         let chosen = |prefix: &&str| flags.iter().any(|flag| starts_with(flag, prefix));
-        let defaults = [("-O3", &["-O"][..]), ("-march=native", &["-march=", "-mcpu="][..])];
+        let defaults = [("-O3", &["-O"][..]), (NATIVE, &["-march=", "-mcpu="][..])];
         let open = defaults.into_iter().filter(|(_, rivals)| !rivals.iter().any(chosen));
         let flags = open.map(|(flag, _)| flag.into()).chain(flags.iter().cloned()).collect();
         Self { compiler, leading: Vec::new(), flags, sources, libraries }
+    }
+
+    /// The same for a compiler whose name may have several words, as `ccache gcc` has.
+    pub fn of_command(name: Vec<OsString>, arguments: impl IntoIterator<Item = OsString>) -> Self {
+        let mut name = name.into_iter();
+        let compiler = name.next().unwrap_or_default();
+        Self { leading: name.collect(), ..Self::new(compiler, arguments) }
     }
 
     /// The compiler with the user's flags, ready for more arguments.
@@ -136,6 +154,13 @@ impl Default for Toolchain {
     }
 }
 
+/// Whether a flag of the user's build says which files to write, which is for us to say.
+fn chooses_output(flag: &OsStr) -> bool {
+    let flag = flag.to_string_lossy();
+    let dependencies = ["-MD", "-MMD", "-MP", "-MF", "-MJ", "-MQ", "-MT", "-Wp,-M", "-save-temps"];
+    matches!(&*flag, "-c" | "-o") || dependencies.iter().any(|prefix| flag.starts_with(prefix))
+}
+
 fn starts_with(argument: &OsStr, prefix: &str) -> bool {
     argument.as_encoded_bytes().starts_with(prefix.as_bytes())
 }
@@ -154,6 +179,13 @@ mod tests {
         assert_eq!(sorted.flags, ["-O3", "-march=native", "-I", "utilities", "-DN=5"]);
         assert_eq!(sorted.sources, [PathBuf::from("utilities/timer.c")]);
         assert_eq!(sorted.libraries, ["-lm", "-l", "z"]);
+    }
+
+    #[test]
+    fn flags_that_choose_output_files_are_left_out() {
+        let sorted = toolchain("-O2 -march=x86-64 -c -MMD -MP -MF a.d -o a.o");
+        assert_eq!(sorted.words(), ["cc", "-O2", "-march=x86-64"]);
+        assert!(sorted.sources.is_empty());
     }
 
     #[test]

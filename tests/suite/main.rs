@@ -3,8 +3,10 @@
 mod bench;
 mod cases;
 mod commands;
+mod habits;
 mod layers;
 mod manual;
+mod pages;
 mod profile;
 mod property;
 mod report;

@@ -18,6 +18,9 @@ const WARNINGS: &str = "-fsyntax-only -march=native -fopenmp -Wall -Wextra -Wno-
 /// Ends a program that would never end. Nothing that works comes near it.
 pub const PATIENCE: Duration = Duration::from_secs(600);
 
+/// The variables that choose a compiler and its flags.
+pub const COMPILER_SETTINGS: [&str; 4] = ["CC", "CFLAGS", "FC", "FFLAGS"];
+
 /// Nothing, or what a check found wrong.
 pub type Verdict<T = ()> = Result<T, String>;
 
@@ -41,7 +44,10 @@ pub fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
 /// The command under test, cut off from the compiler settings of whoever runs the tests.
 pub fn tilewright() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tilewright"));
-    command.env_remove("CC").env_remove("CFLAGS").env("NO_COLOR", "1").timeout(PATIENCE);
+    for variable in COMPILER_SETTINGS {
+        command.env_remove(variable);
+    }
+    command.env("NO_COLOR", "1").timeout(PATIENCE);
     command
 }
 

@@ -1,0 +1,1 @@
+../../recipes/gemm/blocked.rhai

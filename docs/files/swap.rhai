@@ -1,0 +1,2 @@
+// Swap the loops.
+permute(region(), ["j", "i"]);
