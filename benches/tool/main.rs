@@ -6,11 +6,12 @@ mod harness;
 mod suite;
 
 mod generated;
+mod tuning;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -24,6 +25,7 @@ use wait4::Wait4;
 
 use harness::tilewright;
 use suite::Entry;
+use tuning::Overhead;
 
 /// A command that takes longer than this many seconds runs once.
 const LONG_RUN: f64 = 1.0;
@@ -51,7 +53,11 @@ struct Options {
     #[arg(long, value_name = "N", default_value_t = 3)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// Where results.csv goes
+    /// How long `tune` has for each kernel; with 0 it is left out
+    #[arg(long, value_name = "TIME", default_value = "10s")]
+    #[arg(value_parser = humantime::parse_duration)]
+    budget: Duration,
+    /// Where results.csv and tune/results.csv go
     #[arg(long, value_name = "FOLDER", default_value = "reports/tool")]
     report: PathBuf,
 }
@@ -82,6 +88,10 @@ fn main() -> Result<()> {
     over_the_suite(&entries, &mut meter)?;
     println!();
     as_inputs_grow(&options, &mut meter)?;
+    if !options.budget.is_zero() {
+        println!();
+        while_tuning(&entries, &options, &mut meter.failures)?;
+    }
     ensure!(meter.failures.is_empty(), "the tables lack\n{}", meter.failures.join("\n"));
     Ok(())
 }
@@ -99,8 +109,9 @@ fn over_the_suite(entries: &[Entry], meter: &mut Meter) -> Result<()> {
     println!("| command | inputs | median time | worst time | median memory | worst memory |");
     println!("|---|--:|--:|--:|--:|--:|");
     for costs in [show, optimize, apply].iter().filter(|costs| !costs.is_empty()) {
-        let time = median_and_worst(costs, |cost| cost.seconds, format_seconds);
-        let memory = median_and_worst(costs, |cost| cost.peak_megabytes, format_megabytes);
+        let time = median_and_worst(costs.iter().map(|it| (it.seconds, &it.input)), format_seconds);
+        let memory = costs.iter().map(|it| (it.peak_megabytes, &it.input));
+        let memory = median_and_worst(memory, format_megabytes);
         println!("| {} | {} | {time} | {memory} |", costs[0].command, costs.len());
     }
     Ok(())
@@ -136,6 +147,35 @@ fn as_inputs_grow(options: &Options, meter: &mut Meter) -> Result<()> {
         }
         println!("| {command} | {count} {what} | {} |", cells.join(" | "));
     }
+    Ok(())
+}
+
+fn while_tuning(entries: &[Entry], options: &Options, failures: &mut Vec<String>) -> Result<()> {
+    let (mut csv, mut searches) = (harness::results_in(&options.report.join("tune"))?, Vec::new());
+    for entry in entries {
+        match tuning::measure(entry, options.budget) {
+            Ok(search) => {
+                csv.serialize(&search)?;
+                csv.flush()?;
+                searches.push(search);
+            }
+            Err(cause) => failures.push(format!("tune of {}: {cause}", entry.name)),
+        }
+    }
+    if searches.is_empty() {
+        return Ok(());
+    }
+    let row = |title: &str, value: fn(&Overhead) -> f64, format| {
+        let cells = median_and_worst(searches.iter().map(|it| (value(it), &it.kernel)), format);
+        println!("| {title} | {cells} |");
+    };
+    println!("| tune, on {} kernels | median | greatest |\n|---|--:|--:|", searches.len());
+    row("own work per trial", |it| it.own_seconds_per_trial, format_seconds as fn(f64) -> String);
+    row("the compiler's", |it| it.compiler_seconds_per_trial, format_seconds);
+    let share = |it: &Overhead| it.own_seconds_per_trial / it.compiler_seconds_per_trial;
+    row("own over the compiler's", share, |share| format!("{share:.2}"));
+    row("memory, kernel data apart", |it| it.peak_megabytes, format_megabytes);
+    row("memory with that data", |it| it.peak_megabytes_with_data, format_megabytes);
     Ok(())
 }
 
@@ -184,10 +224,13 @@ fn recipes_beside(source: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Two cells of a table, of which the second names its input.
-fn median_and_worst(costs: &[Cost], value: fn(&Cost) -> f64, format: fn(f64) -> String) -> String {
-    let sorted = costs.iter().sorted_by(|a, b| value(a).total_cmp(&value(b))).collect_vec();
-    let (median, worst) = (sorted[sorted.len() / 2], sorted[sorted.len() - 1]);
-    format!("{} | {} ({})", format(value(median)), format(value(worst)), worst.input)
+fn median_and_worst<'a>(
+    figures: impl Iterator<Item = (f64, &'a String)>,
+    format: fn(f64) -> String,
+) -> String {
+    let sorted = figures.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
+    let ((median, _), (worst, input)) = (sorted[sorted.len() / 2], sorted[sorted.len() - 1]);
+    format!("{} | {} ({input})", format(median), format(worst))
 }
 
 fn format_megabytes(megabytes: f64) -> String {
