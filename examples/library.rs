@@ -25,7 +25,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // A draft is a region with the steps taken so far. `apply` fails if they would change a result.
     let settings = Settings { vector_bytes: machine.vector_bytes, reassociate: false };
-    let setup = Setup { drafts: vec![Draft::new(region, settings)], machine, fixed: Fixed::new() };
+    let setup = Setup {
+        drafts: vec![Draft::new(region, settings)],
+        machine,
+        fixed: Fixed::new(),
+        refused: Vec::new(),
+    };
     let draft = Recipe::parse("example", RECIPE)?.apply(&setup)?.remove(0);
 
     let kernel = codegen::generate(draft.dependences(), draft.schedule())?;

@@ -61,11 +61,7 @@ fn at_defaults(
     draft: &Draft,
     variant: &Variant,
 ) -> Result<Kernel, Box<dyn Error>> {
-    let setup = Setup {
-        drafts: vec![draft.clone()],
-        machine: project.machine.clone(),
-        fixed: Fixed::new(),
-    };
+    let setup = Setup { drafts: vec![draft.clone()], ..project.setup(Fixed::new()) };
     let done = Recipe::parse(&variant.name, &variant.recipe)?.apply(&setup)?.remove(0);
     Ok(codegen::generate(done.dependences(), done.schedule())?)
 }

@@ -33,11 +33,23 @@ pub struct Project {
 impl Project {
     /// What a recipe for the whole file runs against.
     pub fn setup(&self, fixed: Fixed) -> Setup {
-        Setup { drafts: self.drafts.clone(), machine: self.machine.clone(), fixed }
+        Setup {
+            drafts: self.drafts.clone(),
+            machine: self.machine.clone(),
+            fixed,
+            refused: Vec::new(),
+        }
     }
 
-    /// Fails if any region was refused.
-    pub fn fail_on_refusals(&self) -> Result<(), Diagnostic> {
+    /// Fails if a directive is in no region that was read.
+    pub fn fail_on_unread_directives(&self) -> Result<(), Diagnostic> {
+        let Some(first) = self.source.unread_directives.first() else { return Ok(()) };
+        self.refusals(Diagnostic::error).for_each(Diagnostic::emit);
+        let error = Diagnostic::error("this directive stands on no loop that can be transformed");
+        Err(self.quote(error, Some(first.clone())))
+    }
+
+    fn fail_on_refusals(&self) -> Result<(), Diagnostic> {
         let mut errors = self.refusals(Diagnostic::error).collect_vec();
         let last = errors.pop();
         errors.into_iter().for_each(Diagnostic::emit);
@@ -56,14 +68,9 @@ impl Project {
 
     fn refusals(&self, title: impl Fn(String) -> Diagnostic) -> impl Iterator<Item = Diagnostic> {
         let refused = self.source.regions.iter().filter_map(|region| region.as_ref().err());
-        refused.map(move |Refusal { message, span, help }| {
+        refused.map(move |Refusal { message, span, help, .. }| {
             self.quote(title(message.clone()), span.clone()).help_if_any(help.as_ref())
         })
-    }
-
-    /// The file with new code for each draft that has taken a step.
-    pub fn rewrite(&self, drafts: &[Draft]) -> Result<Vec<u8>, Diagnostic> {
-        self.regenerate(drafts.iter().filter(|draft| !draft.steps().is_empty()))
     }
 
     /// The file with new code for each of these drafts.
@@ -83,7 +90,16 @@ impl Project {
     pub fn explain(&self, recipe: &Recipe, error: recipe::Error) -> Diagnostic {
         let headed =
             Diagnostic::error(&error).quoting(&recipe.name, recipe.text.as_bytes(), error.span);
-        match error.problem {
+        self.with_evidence(headed, error.problem)
+    }
+
+    /// The same for an error of the source's own directives.
+    pub fn explain_directive(&self, error: recipe::Error) -> Diagnostic {
+        self.with_evidence(self.quote(Diagnostic::error(&error), error.span), error.problem)
+    }
+
+    fn with_evidence(&self, headed: Diagnostic, problem: Problem) -> Diagnostic {
+        match problem {
             Problem::Illegal(illegal) => self
                 .quote(headed, illegal.places.into_iter().unique())
                 .detail(illegal.evidence)

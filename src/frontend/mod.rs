@@ -37,6 +37,8 @@ pub struct Source {
     pub text: Vec<u8>,
     /// In source order. There is at least one.
     pub regions: Vec<Result<Region, Refusal>>,
+    /// The directives that are in no region which was read.
+    pub unread_directives: Vec<Span>,
     /// Whether it is a whole program.
     pub defines_main: bool,
 }
@@ -45,6 +47,8 @@ pub struct Source {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Refusal {
+    /// The name that the region would have, if it is in a function.
+    pub region: Option<String>,
     /// The cause.
     pub message: String,
     /// The place.

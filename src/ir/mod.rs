@@ -28,7 +28,7 @@ pub use intrinsic::{POWER, REAL_INTRINSICS, fortran_intrinsic};
 pub use order::{Precedes, best_order};
 pub use region::{FinalValue, Parameter, Region, Storage, Variable, VariableId};
 pub use schedule::{DataCopy, Layout, Leaf, Loop, Panel, Prefetch, Schedule, Threads, branches};
-pub use site::{Exposed, FortranSite, MacroUse, Site, Span};
+pub use site::{Directive, Exposed, FortranSite, MacroUse, Site, Span};
 pub use spell::{Names, Precedence, Text, unused_name};
 pub use statement::{Action, Reference, Statement};
 pub use switch::Switch;

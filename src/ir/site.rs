@@ -26,6 +26,10 @@ pub struct Site {
     /// The numbers of the statements in each stretch of straight code, those that were dropped as
     /// idle included. Other systems' scripts count these.
     pub blocks: Vec<Vec<usize>>,
+    /// The transformations that its pragmas ask for, in source order. `original` lacks those pragmas.
+    pub directives: Vec<Directive>,
+    /// The named integer constants that the directives mention.
+    pub constants: BTreeMap<String, i64>,
     /// The macros that the region depends on.
     pub macros: Vec<MacroUse>,
     /// Expressions that hold while types and extents are as they were read, and the arguments can
@@ -66,6 +70,19 @@ pub struct FortranSite {
 impl Site {
     /// The name of the function in [`Site::reference`].
     pub const REFERENCE: &str = "tilewright_reference";
+}
+
+/// A pragma, or in Fortran a comment, that asks for a transformation.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Directive {
+    /// On one line, without `#pragma` or `!$`.
+    pub text: String,
+    /// Where it stands.
+    pub span: Span,
+    /// The loop that it stands before, if it does.
+    pub on: Option<Span>,
+    /// How many of the region's loops are around it.
+    pub level: usize,
 }
 
 /// A value in memory: `g->rows`, a global `alpha`.

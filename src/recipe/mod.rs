@@ -7,6 +7,7 @@ mod arguments;
 mod blocks;
 mod choice;
 mod definitions;
+mod directives;
 mod engine;
 mod error;
 mod import;
@@ -25,6 +26,7 @@ use rhai::AST;
 
 pub use choice::{Answer, Chooser, Fixed, Question, Value};
 pub use definitions::definitions;
+pub use directives::apply_directives;
 pub use error::{Error, Problem};
 pub use import::read_text;
 pub use library::library_names;
@@ -54,6 +56,8 @@ pub struct Setup {
     pub machine: Machine,
     /// The parameters that the user has set.
     pub fixed: Fixed,
+    /// The names of the regions that have no draft, as they were refused.
+    pub refused: Vec<String>,
 }
 
 /// One run of a recipe.

@@ -49,7 +49,7 @@ impl Session {
     /// A run that is about to begin.
     pub fn new(setup: Setup, chooser: Box<dyn Chooser>) -> Self {
         let calls = setup.drafts.iter().map(|draft| vec![Origin::default(); draft.steps().len()]);
-        let focus = (setup.drafts.len() == 1).then_some(0);
+        let focus = (setup.drafts.len() == 1 && setup.refused.is_empty()).then_some(0);
         Self {
             calls: calls.collect(),
             focus,
@@ -84,6 +84,11 @@ impl Session {
 
     /// The position of the region with this name.
     pub fn region_named(&self, name: &str) -> Result<usize, Problem> {
+        if self.setup.refused.iter().any(|each| each == name) {
+            return Err(Problem::Script(format!(
+                "region `{name}` was refused, for the reason above"
+            )));
+        }
         self.region_names().position(|each| each == name).ok_or_else(|| {
             let valid = choices("regions", self.region_names());
             Problem::Script(format!("there is no region `{name}`; {valid}"))

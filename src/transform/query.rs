@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::draft::Draft;
 use super::error::{Result, impossible};
+use super::formula::Scope;
 use super::step::{LoopRef, Statements};
 use crate::analysis::{Dependence, first_violation};
 use crate::ir::{Affine, Condition, Leaf, Threads};
@@ -30,6 +31,16 @@ impl Draft {
         let found = self.edit(statements)?.find_loops(target);
         let found = found.map_err(|error| self.traced(error, statements))?.into_iter().rev();
         Ok(found.map(|(leaf, level)| (self.schedule().span_of(leaf, level), level)).collect())
+    }
+
+    /// The value of a formula that has only numbers, and these names for numbers.
+    pub fn constant<'a>(
+        &self,
+        text: &str,
+        names: impl Iterator<Item = (&'a str, i64)>,
+    ) -> Option<i64> {
+        let scope = Scope::of_sizes(self.region()).with(names.map(|(name, it)| (name, it.into())));
+        scope.value(text).ok()?.as_constant()
     }
 
     /// The most iterations in one run of the loop, if that does not grow with the sizes.

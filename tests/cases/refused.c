@@ -41,7 +41,7 @@ void refused(int n, double *x) {
   for (int i = 0; i < n; i++) x[i] = flags.low;
 #pragma endscop
 #pragma scop
-  for (int i = 0; i < n; i++) x[n++] = 1;
+  for (int i = 0; i < n; i++) x[i] = 2 * (calls = i);
 #pragma endscop
 #pragma scop
   for (int i = 0; i < n; i++) { *x = 1; x += 2; }

@@ -1,4 +1,5 @@
 // expect: refuse
+// says: region `refused2` was refused
 // says: a `while` or `do` loop
 // says: cannot contain `goto`
 // says: cannot contain `break`
@@ -15,4 +16,4 @@
 // says: what this pragma leaves in `calls` depends on OpenMP
 // says: cannot contain this directive
 // says: has no `#pragma endscop` in its block
-permute(region("columns"), ["j", "i"]);
+permute(region("refused2"), ["j", "i"]);

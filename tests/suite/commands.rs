@@ -126,10 +126,21 @@ fn bad_files_and_settings_are_named() {
 }
 
 #[test]
+fn apply_needs_a_recipe_or_a_directive() {
+    assert_says(
+        &refusal(&folder(""), "apply shift.c", 1),
+        &["has no directive to apply", "--recipe"],
+    );
+}
+
+#[test]
 fn wrong_usage_has_its_own_status() {
     let scratch = folder(UNROLL);
-    let usages =
-        ["apply shift.c", "apply shift.c --recipe r.rhai --set by", "optimize shift.c --threads 0"];
+    let usages = [
+        "apply shift.c --recipe r.rhai --unchecked",
+        "apply shift.c --recipe r.rhai --set by",
+        "optimize shift.c --threads 0",
+    ];
     for arguments in usages {
         assert_says(&refusal(&scratch, arguments, 2), &["error:", "--help"]);
     }

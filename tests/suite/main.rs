@@ -3,6 +3,7 @@
 mod bench;
 mod cases;
 mod commands;
+mod directives;
 mod habits;
 mod layers;
 mod manual;

@@ -82,6 +82,7 @@ fn setup(kernel: &Path) -> Setup {
     Setup {
         drafts: vec![Draft::new(Rc::new(region.unwrap()), settings)],
         machine,
+        refused: Vec::new(),
         fixed: Fixed::new(),
     }
 }

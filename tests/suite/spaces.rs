@@ -18,6 +18,7 @@ fn setup(fixed: &[(&str, &str)]) -> Setup {
     Setup {
         drafts: vec![Draft::new(region, Settings { vector_bytes: 32, reassociate: false })],
         machine: Machine { cores: 7, ..Machine::detect() },
+        refused: Vec::new(),
         fixed: fixed.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
     }
 }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
+use crate::frontend::shared::directives::{Demand, demand};
 use crate::frontend::shared::lex::{Kind, Lexeme, lex, text_start};
 use crate::frontend::shared::unit::{Call, Token, Unit, find_calls, macro_names};
 use crate::frontend::{Error, compiled};
@@ -31,20 +32,44 @@ pub fn preprocess(path: &Path, text: Vec<u8>, toolchain: &Toolchain) -> Result<U
             .run(|command| command.args(options).args(["-w", "-x", "c"]).arg(file))?;
         compiled(path, output)
     };
-    compile(&["-fsyntax-only"], path)?;
-
+    let unreadable = |cause| Error::File { path: path.into(), cause };
+    let folder = tempfile::tempdir().map_err(unreadable)?;
+    let copy = folder.path().join("marked.c");
     let written = lex(&text);
+    if let Some(plain) = without_directives(path, &text, &written) {
+        std::fs::write(&copy, plain).map_err(unreadable)?;
+        compile(&["-fsyntax-only"], &copy)?;
+    } else {
+        compile(&["-fsyntax-only"], path)?;
+    }
+
     let (mut macros, undefined) = macro_names(&compile(&["-E", "-dD"], path)?, &written);
     macros.extend(BUILT_IN_MACROS.map(String::from));
 
     let mut calls = find_calls(&written, |lexeme| macros.contains(&lexeme.text));
-    let unreadable = |cause| Error::File { path: path.into(), cause };
-    let folder = tempfile::tempdir().map_err(unreadable)?;
-    let copy = folder.path().join("marked.c");
     let marked = mark(&text, &written, &calls).map_err(unreadable)?;
     std::fs::write(&copy, marked).map_err(unreadable)?;
     let (tokens, reached) = unmark(lex(&compile(&["-E"], &copy)?), &mut calls);
     Ok(Unit { language: Language::C, text, written, tokens, calls, reached, macros, undefined })
+}
+
+/// The text of a pragma that asks for a transformation.
+fn as_directive(lexeme: &Lexeme) -> Option<&str> {
+    let (name, text) = lexeme.directive()?;
+    (name == "pragma" && demand(text).is_some()).then_some(text)
+}
+
+/// The file with blanks for its directives, which a compiler may reject, if it has any.
+fn without_directives(path: &Path, text: &[u8], written: &[Lexeme]) -> Option<Vec<u8>> {
+    let mut plain = text.to_vec();
+    for lexeme in
+        written.iter().filter(|it| as_directive(it).and_then(demand) == Some(Demand::Order))
+    {
+        let line = plain[lexeme.span.clone()].iter_mut();
+        line.filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+    }
+    let place = format!("#line 1 {:?}\n", path.display().to_string());
+    (plain != text).then(|| [place.as_bytes(), &plain[text_start(text)..]].concat())
 }
 
 fn mark(
@@ -63,10 +88,22 @@ fn mark(
         }
         let gap = if lexeme.kind == Kind::Directive { '\n' } else { ' ' };
         write!(marked, " {AT}{at}{gap}")?;
+        // The preprocessor expands no macro in a pragma that it does not know.
+        if let Some(words) = as_directive(lexeme).filter(|it| has_paired_parentheses(it)) {
+            write!(marked, "_Pragma(tilewright_marker_text({words}))")?;
+            copied = lexeme.span.end;
+        }
         at = call.map_or(at + 1, |call| call.end);
     }
     marked.extend(&text[copied..]);
     Ok(marked)
+}
+
+fn has_paired_parentheses(text: &str) -> bool {
+    let step = |depth: usize, sign| {
+        depth.checked_add_signed(isize::from(sign == '(') - isize::from(sign == ')'))
+    };
+    text.chars().try_fold(0, step) == Some(0)
 }
 
 /// The tokens, and the written lexemes that were not skipped. Fills in what the probes gave.

@@ -1,10 +1,11 @@
-//! Finds the regions: those that pragmas mark, or else the runs of loops in a function.
+//! Finds the regions: those that pragmas mark or transform, or else the runs of loops in a function.
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
 use super::context::{Context, File};
+use super::directives::{self, Demand};
 use super::lex::{Kind, first_word};
 use super::obstacle;
 use super::program::Function;
@@ -41,24 +42,34 @@ fn mark_of(statement: &Statement) -> Option<Mark<'_>> {
 /// Every region of the file or of one function, in source order.
 pub fn regions(file: &File, only: Option<&str>, nests: &[RangeInclusive<usize>]) -> Found {
     let (unit, functions) = (file.unit, file.program.functions());
-    let opens = |&at: &usize| {
+    let is_mark = |&at: &usize| {
         let token = &unit.tokens[at];
         token.kind == Kind::Directive
             && unit.is_own(at)
             && mark(&token.text).is_some_and(|it| it != Mark::End)
     };
+    let demands = |tokens, least| directives::among(unit, tokens, least).next().is_some();
+    let all = 0..unit.tokens.len();
+    // A wish makes a region only where nothing else says what the regions are.
+    let is_unmarked = only.is_none() && !all.clone().any(|at| is_mark(&at));
+    let least = if is_unmarked { Demand::Wish } else { Demand::Order };
+    let opens = |&at: &usize| is_mark(&at) || demands(at..at + 1, least);
     let in_function = |function: &Function| {
         let body = file.program.body(function);
         let (name, tokens) = (&function.symbol.name, body.tokens.clone());
         let (statements, block_end, loops) = (&body.inner[..], tokens.end, Vec::new());
         let whole = Context { file, function, name, statements, tokens, block_end, loops };
-        if !nests.is_empty() {
+        let mut found = if !nests.is_empty() {
             nests.iter().map(|nest| numbered(&whole, nest)).collect()
         } else if function.tokens.clone().any(|at| opens(&at)) {
-            marked(&whole)
+            marked(&whole, least)
         } else {
             runs(&whole)
+        };
+        for refusal in found.iter_mut().filter_map(|it| it.as_mut().err()) {
+            refusal.region.get_or_insert_with(|| name.clone());
         }
+        found
     };
     if let Some(name) = only {
         return file.program.function(name).map(in_function).unwrap_or_default();
@@ -72,7 +83,7 @@ pub fn regions(file: &File, only: Option<&str>, nests: &[RangeInclusive<usize>])
             .filter(|function| function.symbol.at <= at && function.tokens.contains(&at))
             .ok_or(at)
     };
-    let places = (0..unit.tokens.len()).filter(opens).map(around);
+    let places = all.filter(opens).map(around);
     let places = places.dedup_by(|a, b| matches!((a, b), (Ok(a), Ok(b)) if a.tokens == b.tokens));
     let stray = |at: usize| {
         let help = "put it around statements, in a function whose parameters are declared in its parentheses";
@@ -112,9 +123,14 @@ impl<'a> Context<'a> {
     }
 }
 
-fn marked(list: &Context) -> Found {
+fn marked(list: &Context, least: Demand) -> Found {
     let (unit, mut found, mut rest) = (list.file.unit, Vec::new(), list.statements);
     while let [first, after @ ..] = rest {
+        if let Some((region, length)) = directed(list, rest, least) {
+            found.push(region);
+            rest = &rest[length..];
+            continue;
+        }
         let refusal = |message, help| Err(unit.refusal(&first.tokens, message, help));
         let mut length = 1;
         match mark_of(first) {
@@ -163,18 +179,37 @@ fn marked(list: &Context) -> Found {
                     found.push(Err(why.at(unit, &first.tokens)));
                 }
             }
-            _ => found.extend(list.inside(first).iter().flat_map(marked)),
+            _ => found.extend(list.inside(first).iter().flat_map(|inner| marked(inner, least))),
         }
         rest = &rest[length..];
     }
     found
 }
 
+/// The region that directives make from the first of these statements on, and how many it takes.
+fn directed<'a>(
+    list: &Context<'a>,
+    rest: &'a [Statement],
+    least: Demand,
+) -> Option<(Result<Region, Refusal>, usize)> {
+    let unmarked = &rest[..rest.iter().take_while(|it| mark_of(it).is_none()).count()];
+    let reach =
+        directives::reach(list.file.unit, Some(unmarked).filter(|it| !it.is_empty())?, least);
+    let attempt = |length: usize| (super::region(&list.narrowed(&rest[..length])), length);
+    reach
+        .joint
+        .into_iter()
+        .map(attempt)
+        .find(|(region, _)| region.is_ok())
+        .or_else(|| reach.own.map(attempt))
+}
+
 fn name_in(mark: Mark<'_>) -> Option<&str> {
     if let Mark::Named(name) = mark { Some(name) } else { None }
 }
 
-fn is_loop(statement: &Statement) -> bool {
+/// Whether it is a `for` loop, with or without labels.
+pub fn is_loop(statement: &Statement) -> bool {
     match (&statement.shape, &statement.inner[..]) {
         (Shape::Label(_), [inner]) => is_loop(inner),
         (Shape::Block, [_, own]) => own.tokens == statement.tokens,

@@ -7,6 +7,7 @@
 pub mod build;
 mod conditional;
 pub mod context;
+pub mod directives;
 pub mod find;
 mod increments;
 mod inline;
@@ -28,6 +29,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use self::context::{Context, File};
+use self::directives::Demand;
 use self::program::Program;
 use super::{Error, Refusal, Source};
 use crate::ir::{Region, Site, unused_name};
@@ -55,15 +57,28 @@ pub fn read(
         });
     }
     let mut taken = HashSet::new();
-    for region in regions.iter_mut().flatten() {
-        region.name = unused_name(&region.name, |name| taken.contains(name));
-        taken.insert(region.name.clone());
+    for region in &mut regions {
+        let name = region.as_mut().map_or_else(|it| it.region.as_mut(), |it| Some(&mut it.name));
+        if let Some(name) = name {
+            *name = unused_name(name, |name| taken.contains(name));
+            taken.insert(name.clone());
+        }
     }
+    let unit = program.unit();
+    let scope = function.and_then(|name| program.function(name)).map(|it| it.tokens.clone());
+    let orders = directives::among(unit, scope.unwrap_or(0..unit.tokens.len()), Demand::Order);
+    let mut unread_directives: Vec<_> = orders.map(|at| unit.span(&(at..at + 1))).collect();
+    unread_directives
+        .retain(|span| !regions.iter().flatten().any(|it| it.site.span.contains(&span.start)));
     let (text, defines_main) = (program.unit().text.clone(), program.defines_main());
-    Ok(Source { path: path.into(), text, regions, defines_main })
+    Ok(Source { path: path.into(), text, regions, unread_directives, defines_main })
 }
 
 fn region(context: &Context) -> Result<Region, Refusal> {
+    read_region(context).map_err(|it| Refusal { region: Some(context.name.to_owned()), ..it })
+}
+
+fn read_region(context: &Context) -> Result<Region, Refusal> {
     let site = site::place(context)?;
     let simple = simplify::simplify(context)?;
     let (mut region, bindings) = lower::lower(context, &simple.body)?;

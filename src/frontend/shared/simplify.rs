@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::context::Context;
+use super::directives::demand;
 use super::inline::{Inliner, Values};
 use super::lex::{first_word, lex};
 use super::obstacle::{self, Obstacle};
@@ -173,7 +174,7 @@ impl Simplifier<'_, '_> {
         };
         if WHOLE_LOOP_OPENMP.iter().any(starts) {
             self.openmp.push(tokens.clone());
-        } else if !HINTS.iter().any(starts) {
+        } else if !HINTS.iter().any(starts) && demand(text).is_none() {
             let message = format!("a region cannot contain `#pragma {text}`");
             return Err(self.context.file.unit.refusal(
                 tokens,

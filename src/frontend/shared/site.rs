@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::context::Context;
+use super::directives;
 use super::lex::text_start;
 use super::lower::Bindings;
 use super::simplify::Simple;
@@ -35,17 +36,36 @@ pub fn place(context: &Context) -> Result<Site, Refusal> {
     let is_marked = *tokens != body;
     let lines = if is_marked { between_marks(context, &body) } else { span.clone() };
 
-    let (mut declarations, mut original, mut copied) = (Vec::new(), Vec::new(), lines.start);
+    let (mut declarations, mut edits, mut directives) = (Vec::new(), Vec::new(), Vec::new());
     for (statement, names) in context.lasting_declarations() {
         let (declaration, assignments) = take_apart(context, statement, names)?;
-        let replaced = unit.span(&statement.tokens);
         declarations.push(declaration);
-        original.extend([&unit.text[copied..replaced.start], &assignments].concat());
+        edits.push((unit.span(&statement.tokens), assignments));
+    }
+    for (pragma, directive) in directives::of_region(context) {
+        if unit.is_boundary(pragma.start) && unit.is_boundary(pragma.end) {
+            edits.push((whole_lines(unit, directive.span.clone()), Vec::new()));
+        }
+        directives.push(directive);
+    }
+    let (mut original, mut copied) = (Vec::new(), lines.start);
+    for (replaced, text) in edits.into_iter().sorted_by_key(|(span, _)| span.start) {
+        original.extend([&unit.text[copied..replaced.start], &text].concat());
         copied = replaced.end;
     }
     original.extend(&unit.text[copied..lines.end]);
     let (definitions_at, names) = (definitions_at(context), context.file.names.clone());
-    Ok(Site { span, definitions_at, declarations, original, names, ..Site::default() })
+    let constants = directives::constants(context, &directives);
+    Ok(Site {
+        span,
+        definitions_at,
+        declarations,
+        original,
+        directives,
+        constants,
+        names,
+        ..Site::default()
+    })
 }
 
 /// The text must be fit to cut at both ends of these tokens, and to move as a whole.

@@ -136,7 +136,12 @@ impl Unit {
         let span = self.span_of_lexemes(lexemes);
         let words = if self.language == Language::Fortran { &IN_FORTRAN[..] } else { &[] };
         let own = |text: String| words.iter().fold(text, |text, (c, own)| text.replace(c, own));
-        Refusal { message: own(message.into()), span: Some(span), help: Some(own(help.into())) }
+        Refusal {
+            region: None,
+            message: own(message.into()),
+            span: Some(span),
+            help: Some(own(help.into())),
+        }
     }
 }
 

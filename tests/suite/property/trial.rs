@@ -207,7 +207,7 @@ fn proposed(fresh: &Draft, rng: &mut Rng) -> Verdict<Option<Draft>> {
 }
 
 fn run_at_defaults(fresh: Draft, machine: Machine, recipe: &str) -> Result<Draft, recipe::Error> {
-    let setup = Setup { drafts: vec![fresh], machine, fixed: Fixed::new() };
+    let setup = Setup { drafts: vec![fresh], machine, refused: Vec::new(), fixed: Fixed::new() };
     let run = Recipe::parse("recipe", recipe)?.run(&setup, |question: &Question| question.default);
     Ok(run.outcome?.drafts()[0].clone())
 }

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: say which region
+permute(region(), ["j", "i"]);
