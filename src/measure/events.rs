@@ -136,29 +136,58 @@ impl Event {
 
 #[cfg(test)]
 mod tests {
-    use perf_event::events::{Cache, CacheOp, CacheResult, WhichCache};
-
     use super::*;
+    use crate::toolchain::Toolchain;
 
     fn event(name: &str) -> Event {
         name.parse().unwrap()
     }
 
-    #[test]
-    fn names_have_the_kernels_codes() {
-        let cache =
-            |which, operation, result| Builder::new().kind(Cache { which, operation, result });
-        let expected = [
-            ("instructions", Builder::new().kind(Hardware::INSTRUCTIONS)),
-            ("task-clock", Builder::new().kind(Software::TASK_CLOCK)),
-            ("dTLB-load-misses", cache(WhichCache::DTLB, CacheOp::READ, CacheResult::MISS)),
-            ("LLC-stores", cache(WhichCache::LL, CacheOp::WRITE, CacheResult::ACCESS)),
-        ];
-        for (name, builder) in expected {
-            let (ours, theirs) = (event(name), builder.attrs());
-            assert_eq!((ours.kind, ours.config), (theirs.type_, theirs.config), "{name}");
+    /// Each name with its type and its `config`, in the words of perf_event_open(2).
+    fn by_the_manual() -> Vec<(String, &'static str, String)> {
+        let pairs = |text: &'static str| text.split_whitespace().tuples::<(_, _)>();
+        let hardware = "cycles CPU_CYCLES cpu-cycles CPU_CYCLES ref-cycles REF_CPU_CYCLES
+            bus-cycles BUS_CYCLES instructions INSTRUCTIONS cache-references CACHE_REFERENCES
+            cache-misses CACHE_MISSES branches BRANCH_INSTRUCTIONS branch-misses BRANCH_MISSES
+            branch-instructions BRANCH_INSTRUCTIONS stalled-cycles-frontend STALLED_CYCLES_FRONTEND
+            stalled-cycles-backend STALLED_CYCLES_BACKEND";
+        let software = "cpu-clock CPU_CLOCK task-clock TASK_CLOCK page-faults PAGE_FAULTS
+            faults PAGE_FAULTS minor-faults PAGE_FAULTS_MIN major-faults PAGE_FAULTS_MAJ
+            context-switches CONTEXT_SWITCHES cs CONTEXT_SWITCHES cpu-migrations CPU_MIGRATIONS
+            migrations CPU_MIGRATIONS";
+        let caches = "L1-dcache L1D L1-icache L1I LLC LL dTLB DTLB iTLB ITLB branch BPU node NODE";
+        let operations = "loads READ ACCESS load-misses READ MISS stores WRITE ACCESS
+            store-misses WRITE MISS prefetches PREFETCH ACCESS prefetch-misses PREFETCH MISS";
+        let mut all = vec![("r01c2".to_owned(), "RAW", "0x1c2".to_owned())];
+        for (names, kind, prefix) in [(hardware, "HARDWARE", "HW"), (software, "SOFTWARE", "SW")] {
+            let coded =
+                |(name, id)| (String::from(name), kind, format!("PERF_COUNT_{prefix}_{id}"));
+            all.extend(pairs(names).map(coded));
         }
-        assert_eq!((event("r01c2").kind, event("r01c2").config), (4, 0x1c2));
+        for (cache, id) in pairs(caches) {
+            for (name, operation, result) in operations.split_whitespace().tuples() {
+                let at = "PERF_COUNT_HW_CACHE";
+                let config =
+                    format!("{at}_{id} | {at}_OP_{operation} << 8 | {at}_RESULT_{result} << 16");
+                all.push((format!("{cache}-{name}"), "HW_CACHE", config));
+            }
+        }
+        all
+    }
+
+    #[test]
+    fn names_have_the_codes_of_the_kernels_header() {
+        let claims = by_the_manual().into_iter().map(|(name, kind, config)| {
+            let ours = event(&name);
+            let same =
+                format!("PERF_TYPE_{kind} == {} && ({config}) == {}", ours.kind, ours.config);
+            format!("_Static_assert({same}, {name:?});\n")
+        });
+        let source = tempfile::NamedTempFile::with_suffix(".c").unwrap();
+        std::fs::write(&source, format!("#include <linux/perf_event.h>\n{}", claims.format("")))
+            .unwrap();
+        let checked = Toolchain::default().run(|it| it.arg("-fsyntax-only").arg(source.path()));
+        assert_eq!(String::from_utf8_lossy(&checked.unwrap().stderr), "");
         assert!(["r", "rx", "LLC", ""].iter().all(|name| name.parse::<Event>().is_err()));
     }
 
