@@ -28,8 +28,10 @@ pub struct Array<A> {
     started: Instant,
     /// When to ask the controller next.
     inquiry: Instant,
+    /// The most jobs at a time. It shrinks when the cluster takes fewer.
+    width: usize,
+    /// How often in a row the cluster has refused a single job.
     refusals: usize,
-    told: Vec<String>,
     answers: PhantomData<A>,
     _folder: TempDir,
 }
@@ -70,7 +72,7 @@ impl<A: DeserializeOwned> Array<A> {
             started: Instant::now(),
             inquiry: Instant::now(),
             refusals: 0,
-            told: Vec::new(),
+            width: queue.jobs,
             answers: PhantomData,
             _folder: folder,
         })
@@ -119,8 +121,8 @@ impl<A: DeserializeOwned> Array<A> {
 
     /// Sends jobs for the tasks that have none, as far as there is room.
     fn submit(&mut self) -> Result<(), Error> {
-        let Queue { client, width, notify, .. } = &*self.queue;
-        let room = width.get().saturating_sub(self.jobs().count());
+        let client = &self.queue.client;
+        let room = self.width.saturating_sub(self.jobs().count());
         let idle = self.tasks.iter_mut().filter(|it| it.job.is_none() && it.taken < it.items);
         for array in idle.take(room).collect_vec().chunks_mut(client.array_limit(&self.stop)) {
             let folders = array.iter().map(|it| it.task.folder()).collect_vec();
@@ -135,9 +137,9 @@ impl<A: DeserializeOwned> Array<A> {
                 Err(Error::Slurm(refusal @ Refused(..)))
                     if client.has_submitted() && self.refusals + 1 < ATTEMPTS =>
                 {
-                    self.refusals += usize::from(width.get() == 1);
-                    width.update(|width| width.div_ceil(2));
-                    notify(format!("trying again with {} at a time, as {refusal}", width.get()));
+                    self.refusals += usize::from(self.width == 1);
+                    self.width = self.width.div_ceil(2);
+                    self.queue.tell(format!("trying again with fewer jobs, as {refusal}"));
                     break;
                 }
                 Err(error) => return Err(error),
@@ -154,7 +156,7 @@ impl<A: DeserializeOwned> Array<A> {
         let statuses = match self.queue.client.statuses(&self.stop) {
             // Jobs outlast a restart of the controller.
             Err(Error::Slurm(refusal @ Refused(..))) => {
-                self.tell(format!("waiting for the controller, as {refusal}"));
+                self.queue.tell(format!("waiting for the controller, as {refusal}"));
                 return Ok(());
             }
             statuses => statuses?,
@@ -172,14 +174,14 @@ impl<A: DeserializeOwned> Array<A> {
                     job.running = Some(false);
                     job.ended = Some(status.map_or("unknown", |it| &it.state).to_owned());
                 }
-                (_, Some(state)) => (self.queue.notify)(progress.lose(state)?),
+                (_, Some(state)) => self.queue.tell(progress.lose(state)?),
             }
         }
         if let Some(reason) = reason
             && self.started.elapsed() > LONG_WAIT
             && !self.any_runs()?
         {
-            self.tell(format!("waiting in Slurm's queue ({reason})"));
+            self.queue.tell(format!("waiting in Slurm's queue ({reason})"));
         }
         Ok(())
     }
@@ -191,13 +193,6 @@ impl<A: DeserializeOwned> Array<A> {
             }
         }
         Ok(self.jobs().any(|job| job.running == Some(true)))
-    }
-
-    fn tell(&mut self, news: String) {
-        if !self.told.contains(&news) {
-            self.told.push(news.clone());
-            (self.queue.notify)(news);
-        }
     }
 }
 
@@ -229,7 +224,7 @@ impl<A> Drop for Array<A> {
         let jobs = self.jobs().filter(|job| job.ended.is_none());
         let names = jobs.map(|job| job.name.as_str()).collect_vec();
         if let Err(cause) = self.queue.client.cancel(&names, &self.stop) {
-            (self.queue.notify)(format!("jobs {} may be left, as {cause}", names.join(", ")));
+            self.queue.tell(format!("jobs {} may be left, as {cause}", names.join(", ")));
         }
     }
 }

@@ -8,7 +8,8 @@ mod array;
 mod client;
 mod task;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -62,10 +63,10 @@ pub struct Submission {
 pub struct Queue {
     client: Client,
     folder: PathBuf,
-    /// The most jobs at a time. It shrinks when the cluster takes fewer.
-    width: Cell<usize>,
+    jobs: usize,
     queued: Cell<Duration>,
     notify: fn(String),
+    told: RefCell<BTreeSet<String>>,
 }
 
 impl Queue {
@@ -73,7 +74,8 @@ impl Queue {
     pub fn new(submission: Submission, scratch: &Path) -> io::Result<Self> {
         let folder = std::path::absolute(scratch)?;
         Ok(Self {
-            width: submission.jobs.into(),
+            jobs: submission.jobs,
+            told: RefCell::default(),
             queued: Cell::default(),
             notify: submission.notify,
             client: Client::new(submission, &folder)?,
@@ -89,5 +91,12 @@ impl Queue {
     /// The time so far in which an answer was awaited and no job ran.
     pub fn queued(&self) -> Duration {
         self.queued.get()
+    }
+
+    /// Tells the user, unless this is old news.
+    fn tell(&self, news: String) {
+        if self.told.borrow_mut().insert(news.clone()) {
+            (self.notify)(news);
+        }
     }
 }

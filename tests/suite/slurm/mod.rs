@@ -65,10 +65,20 @@ impl<'a> Project<'a> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tilewright"));
         command.args(arguments.split(' ')).current_dir(self.scratch.path(""));
         command.env("SLURM_CONF", self.cluster.configuration());
+        command.env("PATH", format!("{}:/usr/bin:/bin", self.scratch.path("").display()));
         command.env("CC", "sh compiler.sh").env("CFLAGS", "-I .");
         // Filters like these are in many a user's profile.
         command.env("SQUEUE_NAMES", "other").env("SCANCEL_PARTITION", "other");
         command
+    }
+
+    /// Puts a script before the real command of this name.
+    fn shim(&self, name: &str, script: &str) {
+        self.scratch.write("draft", format!("#!/bin/sh\n{script}\n"));
+        // A file that this process has written may still be open in another test's child.
+        let [draft, shim] =
+            ["draft", name].map(|name| self.scratch.path(name).display().to_string());
+        self.cluster.run(&format!("install {draft} {shim}"));
     }
 
     fn assert(&self, arguments: &str) -> assert_cmd::assert::Assert {
@@ -149,11 +159,15 @@ fn an_interrupt_cancels_our_jobs_alone_and_the_search_resumes() {
 }
 
 #[test]
-fn a_sweep_is_profiled_in_order_with_more_sizes_than_an_array_holds() {
-    let cluster = Cluster::start("MaxArraySize=2");
+fn a_sweep_is_profiled_in_order_under_a_quota_of_jobs() {
+    let cluster = Cluster::start("");
     let project = Project::new(&cluster);
+    // A real quota needs an accounting database.
+    let quota =
+        r#"case "$*" in *--array=0-2*) echo QOSMaxSubmitJobPerUserLimit >&2; exit 1 ;; esac"#;
+    project.shim("sbatch", &format!("{quota}\nexec /usr/bin/sbatch \"$@\""));
     let profile = "profile kernel.c --recipe space.rhai --sweep n=16..64 --slurm --json";
-    let run = project.assert(profile).success();
+    let run = project.assert(profile).success().stderr(contains("trying again with fewer jobs"));
     let printed: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
     let rows = printed["rows"].as_array().unwrap();
     assert_eq!(rows.iter().map(|row| &row["sizes"]["n"]).collect_vec(), [16, 16, 32, 32, 64, 64]);
@@ -172,8 +186,7 @@ fn what_goes_wrong_on_a_cluster_is_explained() {
     project.scratch.write("compiler.sh", r#"exec gcc -DSIZE=${SLURM_JOB_ID:+*}7 "$@""#);
     fails("--jobs 1", 1, "on node1, kernel.c does not compile");
     let mut lonely = assert_cmd::Command::from_std(project.command(TUNE));
-    let tools = project.scratch.write("sh", "#!/bin/sh\nPATH=/usr/bin:/bin exec /bin/sh \"$@\"");
-    fs::set_permissions(&tools, fs::metadata("/bin/sh").unwrap().permissions()).unwrap();
+    project.shim("sh", r#"PATH=/usr/bin:/bin exec /bin/sh "$@""#);
     let run = lonely.env("PATH", project.scratch.path("")).assert();
     run.code(1).stderr(contains("--slurm needs Slurm's commands"));
 }
