@@ -109,7 +109,7 @@ impl Options {
 
     fn time(&self, entry: Entry, openblas: &OpenBlas, race: &Race) -> Result<Vec<Finish>> {
         let kernel = Kernel::read(entry, &race.baseline.1)?;
-        let ours = self.ours.contender(&kernel, self.budget, 1, &self.report)?;
+        let ours = self.ours.contender(&kernel, (self.budget, 1), 1, &self.report)?;
         race.run(&kernel, vec![openblas.contender(&kernel), ours])
     }
 }

@@ -20,6 +20,9 @@ pub struct Ours {
     /// The compiler for our code [default: gcc, or gfortran]
     #[arg(long, value_name = "COMPILER")]
     cc: Option<OsString>,
+    /// The strategy for `tune`
+    #[arg(long, value_name = "NAME", default_value = "surrogate")]
+    strategy: String,
     /// A machine description, in place of this machine's
     #[arg(long, value_name = "FILE")]
     machine: Option<PathBuf>,
@@ -29,25 +32,35 @@ pub struct Ours {
 }
 
 impl Ours {
-    /// Runs `tune` for this long, or `optimize` if that is no time. What it writes and says is
+    /// What tables call a contender.
+    pub fn name(budget: Duration, seed: u64) -> String {
+        match seed {
+            _ if budget.is_zero() => "optimize".into(),
+            1 => "tune".into(),
+            _ => format!("tune{seed}"),
+        }
+    }
+
+    /// Runs `tune` for this long from this seed, or `optimize` if that is no time. What it writes and says is
     /// kept in a new folder inside `report`.
     pub fn contender(
         &self,
         kernel: &Kernel,
-        budget: Duration,
+        (budget, seed): (Duration, u64),
         threads: usize,
         report: &Path,
     ) -> Result<Contender> {
-        let name = if budget.is_zero() { "optimize" } else { "tune" };
+        let (name, command) = (Self::name(budget, seed), Self::name(budget, 1));
         let prefix = format!("{}.{name}.", kernel.entry.name);
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(report)?.keep();
         let output =
             folder.join("output").with_extension(kernel.entry.path.extension().unwrap_or_default());
         let usual = if kernel.region.site.fortran.is_some() { "gfortran" } else { "gcc" };
         let cc = self.cc.clone().unwrap_or(usual.into());
-        let mut command = tilewright(name, &kernel.entry.path);
+        let mut command = tilewright(&command, &kernel.entry.path);
         if !budget.is_zero() {
             command.arg(format!("--budget={}ms", budget.as_millis())).arg("--report").arg(&folder);
+            command.args([format!("--strategy={}", self.strategy), format!("--seed={seed}")]);
         }
         if let Some(machine) = &self.machine {
             command.arg("--machine").arg(machine);
@@ -67,7 +80,7 @@ impl Ours {
         let written = fs::read(output).with_context(|| format!("wrote nothing ({})", ended.status));
         let code = written.and_then(|written| new_code(kernel, &written));
         let toolchain = Toolchain::new(cc, self.flags.clone());
-        Ok(Contender { name: name.into(), side: Side::Ours, toolchain, code, tool_seconds })
+        Ok(Contender { name, side: Side::Ours, toolchain, code, tool_seconds })
     }
 }
 

@@ -22,6 +22,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
+use itertools::Itertools;
 use tilewright::machine::Machine;
 use tilewright::toolchain::Language;
 
@@ -48,6 +49,9 @@ struct Options {
     /// Also run `tune`, for this long on each kernel
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     budget: Option<Duration>,
+    /// Run `tune` this many times, from other seeds, and compare the winners with each other
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "budget")]
+    runs: u64,
     /// How many threads our code, Pluto's and Polly's may use
     #[arg(long, value_name = "N", default_value_t = 1)]
     threads: usize,
@@ -92,21 +96,25 @@ impl Options {
         if self.fortran { "gfortran" } else { "gcc" }
     }
 
-    /// Our contenders, and the budget of each.
-    fn commands(&self) -> impl Iterator<Item = (&'static str, Duration)> {
-        let tune = self.budget.filter(|budget| !budget.is_zero()).map(|budget| ("tune", budget));
-        [("optimize", Duration::ZERO)].into_iter().chain(tune)
+    /// The budget and seed of each of our contenders.
+    fn commands(&self) -> impl Iterator<Item = (Duration, u64)> {
+        let budget = self.budget.filter(|budget| !budget.is_zero());
+        [(Duration::ZERO, 1)].into_iter().chain(budget.into_iter().cartesian_product(1..=self.runs))
     }
 
     fn table(&self, peers: &[Peer]) -> Result<Table> {
-        let theirs = [self.baseline()].into_iter().chain(peers.iter().map(|peer| &*peer.name));
-        let names = theirs.chain(self.commands().map(|(name, _)| name)).map(String::from).collect();
-        let ratios = self.commands().flat_map(|(name, _)| {
+        let ours = self.commands().map(|(budget, seed)| Ours::name(budget, seed)).collect_vec();
+        let theirs = ["gcc"].into_iter().chain(peers.iter().map(|peer| &*peer.name));
+        let names = theirs.map(String::from).chain(ours.clone()).collect();
+        let ratios = ours.iter().flat_map(|name| {
             let ratio = |other, to| Ratio { title: format!("{name}/{other}"), of: name.into(), to };
-            [
-                ratio("best", |row| Some(best_peer(row))),
-                ratio(self.baseline(), |row| row.first()?.seconds),
-            ]
+            match self.runs {
+                1 => vec![
+                    ratio("best", |row| Some(best_peer(row))),
+                    ratio("gcc", |row| row.first()?.seconds),
+                ],
+                _ => vec![ratio("fastest", fastest_tuned)],
+            }
         });
         Table::new(names, ratios.collect(), &self.report)
     }
@@ -114,9 +122,15 @@ impl Options {
     fn time(&self, entry: Entry, peers: &[Peer], race: &Race) -> Result<Vec<Finish>> {
         let kernel = Kernel::read(self.setting.apply(entry, race.scratch)?, &race.baseline.1)?;
         let mut contenders = peers::contenders(peers, &kernel);
-        for (_, budget) in self.commands() {
-            contenders.push(self.ours.contender(&kernel, budget, self.threads, &self.report)?);
+        for command in self.commands() {
+            contenders.push(self.ours.contender(&kernel, command, self.threads, &self.report)?);
         }
         race.run(&kernel, contenders)
     }
+}
+
+/// The seconds of the best of `tune`'s winners.
+fn fastest_tuned(row: &[Finish]) -> Option<f64> {
+    let tuned = row.iter().filter(|finish| finish.contender.starts_with("tune"));
+    tuned.filter_map(|finish| finish.seconds).min_by(f64::total_cmp)
 }

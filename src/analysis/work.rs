@@ -33,6 +33,11 @@ impl Work {
             single_precision: operations.all(|operation| operation.ty == Type::F32),
         }
     }
+
+    /// Its `bytes` alone, which are quicker to count.
+    pub fn bytes(region: &Region, sizes: &Point) -> Option<f64> {
+        bytes(region, sizes)
+    }
 }
 
 fn flops(region: &Region, sizes: &Point) -> Option<f64> {

@@ -45,7 +45,11 @@ pub struct Input {
 impl Input {
     /// Reads the source and describes the machine.
     pub fn open(&self) -> Result<Project, Diagnostic> {
-        let toolchain = self.toolchain()?;
+        self.open_with(self.toolchain()?)
+    }
+
+    /// The same, with this compiler and these flags.
+    pub fn open_with(&self, toolchain: Toolchain) -> Result<Project, Diagnostic> {
         let source = frontend::read(&self.source, &toolchain, self.function.as_deref())?;
         let machine = match &self.machine {
             Some(path) => Machine::read(path)?,
@@ -148,7 +152,7 @@ impl Output {
 }
 
 // Values for a recipe's parameters.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Parameters {
     /// Fix a parameter of the recipe
     #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = assignment)]

@@ -13,7 +13,7 @@ use crate::model::Goal;
 const MOST_THREADS: u64 = 4096;
 
 // What the code is made for.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Target {
     /// The sizes to aim at, as in n=1000,m=500
     #[arg(long = "size", value_name = "NAME=N", value_delimiter = ',', value_parser = size)]

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
@@ -10,7 +11,7 @@ use super::exactness::keep_results;
 use super::plan::Plan;
 use super::worker::Report;
 use super::workshop::Purpose;
-use super::{Building, Built, Code, Error, Inputs, Outcome, Timing, Workshop};
+use super::{Building, Built, Code, Error, Inputs, Outcome, Sizes, Timing, Workshop};
 use crate::ir::Region;
 use crate::toolchain::Toolchain;
 
@@ -72,8 +73,8 @@ pub struct Bench {
     pub(super) expected: TempPath,
     /// The hashes of results from timed builds of code that is known to be exact.
     trusted: Vec<u64>,
-    /// The results of the original's twin, once they have been needed.
-    pub(super) exactly_expected: OnceCell<TempPath>,
+    /// The results of the original's twin, once they have been needed, and how long they took.
+    pub(super) exactly_expected: OnceCell<(TempPath, Duration)>,
 }
 
 impl Bench {
@@ -102,6 +103,11 @@ impl Bench {
         &self.inputs
     }
 
+    /// The parameters' values.
+    pub fn sizes(&self) -> Sizes {
+        self.inputs.sizes(&self.region)
+    }
+
     /// The original, for timing again.
     pub fn original(&self) -> &Built {
         &self.original
@@ -110,6 +116,11 @@ impl Bench {
     /// The original's first timing.
     pub fn baseline(&self) -> &Timing {
         &self.baseline
+    }
+
+    /// The time that checks have spent on running the original, which they do once at most.
+    pub fn oracle_time(&self) -> Duration {
+        self.exactly_expected.get().map(|(_, time)| *time).unwrap_or_default()
     }
 
     /// Starts to compile code as the user's program would. [Finish](Workshop::finish) every compile

@@ -3,6 +3,8 @@
 //! A compiler may fuse a product and a sum in one piece of code and not in another. So code and
 //! original are compared as their *twins*: builds in which every operation is rounded as written.
 
+use std::time::Instant;
+
 use tempfile::{NamedTempFile, TempPath};
 
 use super::compare::Difference;
@@ -47,13 +49,14 @@ impl Bench {
             Ok(twins) => twins,
             Err(failure) => return Ok(Err(failure)),
         };
-        let expected = match self.exactly_expected.get() {
+        let (expected, _) = match self.exactly_expected.get() {
             Some(expected) => expected,
             None => {
+                let started = Instant::now();
                 let run =
                     keep_results(&self.workshop, twins.original, &self.inputs, Plan::default());
                 let (_, results) = run?.map_err(Error::Original)?;
-                self.exactly_expected.get_or_init(|| results)
+                self.exactly_expected.get_or_init(|| (results, started.elapsed()))
             }
         };
         self.compare(twins.code, &self.inputs, expected, self.hang_limit())

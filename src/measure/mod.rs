@@ -5,6 +5,7 @@
 //! [`Bench`] joins the two to the original nest.
 
 mod bench;
+mod calls;
 mod capture;
 mod cell;
 mod checkout;
@@ -22,6 +23,7 @@ mod plan;
 mod process;
 mod program;
 mod seed;
+mod shortened;
 mod simulate;
 mod sizes;
 pub mod slurm;
@@ -36,6 +38,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use bench::{Agreement, Batch, Bench, Measurement};
+pub use calls::Call;
+pub use checkout::{Checkout, LOCK, Ran, SCRATCH};
 pub use code::Code;
 pub use events::{Event, UnknownEvent};
 pub use inputs::Inputs;

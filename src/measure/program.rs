@@ -1,10 +1,10 @@
 //! Builds the user's program with one file changed, and never in the user's own tree.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
-use super::checkout::{copy_tree, shell};
+use super::checkout::Checkout;
 use super::fortran::in_module_order;
 use super::process::Process;
 use super::{Error, Workshop};
@@ -55,14 +55,8 @@ impl Program {
                 (compiler, Command::new(program))
             }
             Self::Project { build, run } => {
-                let (tree, copy) = (env::current_dir()?, folder.join("tree"));
-                let inside = fs::canonicalize(source)?.strip_prefix(&tree).map(PathBuf::from);
-                let inside = inside.map_err(|_| Error::OutsideProject(source.to_owned()))?;
-                copy_tree(&tree, &copy, workshop)?;
-                // The copy is as read-only as its original.
-                fs::remove_file(copy.join(&inside))?;
-                fs::write(copy.join(inside), text)?;
-                (shell(build, &copy), shell(run, &copy))
+                let copy = Checkout::new(folder, &[(source, text)], &workshop.stop)?;
+                (copy.shell(build), copy.shell(run))
             }
         };
         let mut process = Process::start(&mut build, &folder.join("log"))?;

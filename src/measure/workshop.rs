@@ -100,6 +100,17 @@ impl Workshop {
         })
     }
 
+    /// Another like it, whose folder is inside this one's.
+    pub(super) fn sibling(&self) -> io::Result<Self> {
+        let new = Self::new(
+            self.toolchain.clone(),
+            self.conditions(),
+            self.worker.clone(),
+            self.folder(),
+        )?;
+        Ok(Self { stop: self.stop.clone(), compile_limit: self.compile_limit, ..new })
+    }
+
     /// The user's compiler and flags.
     pub fn toolchain(&self) -> &Toolchain {
         &self.toolchain

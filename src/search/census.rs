@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::visited::Visited;
-use super::{Drafts, Kind};
+use super::{Generated, Kind};
 
 const MOST_WALKS: usize = 2000;
 const LEAST_WALKS: usize = 20;
@@ -22,11 +22,11 @@ pub struct Census {
 
 /// Counts the points if that is quick. Otherwise estimates them as Knuth does a search tree: a
 /// random walk stands for as many points as the product of the options that it passed.
-pub fn census(space: &dyn Drafts, seed: u64) -> Census {
+pub fn census(space: &Generated, seed: u64) -> Census {
     let mut census = Census { points: 0.0, legal: 0.0, counted: true };
-    let (mut visited, mut in_order) = (Visited::default(), Kind::Exhaustive.strategy(seed));
+    let (mut visited, mut in_order) = (Visited::default(), Kind::Exhaustive.strategy(seed, &[]));
     for _ in walks() {
-        let visit = space.draft(visited.steer(in_order.next()));
+        let visit = space.verified(visited.steer(in_order.next(&|_| None)));
         visited.insert(&visit.answers);
         census.points += 1.0;
         census.legal += f64::from(visit.found.is_ok());
@@ -35,9 +35,9 @@ pub fn census(space: &dyn Drafts, seed: u64) -> Census {
         }
     }
     let (mut points, mut legal, mut count) = (0.0, 0.0, 0.0);
-    let mut at_random = Kind::Random.strategy(seed);
+    let mut at_random = Kind::Random.strategy(seed, &[]);
     for _ in walks() {
-        let visit = space.draft(at_random.next());
+        let visit = space.verified(at_random.next(&|_| None));
         let options = visit.answers.iter().map(|answer| answer.question.options.len() as f64);
         let weight: f64 = options.product();
         points += weight;

@@ -2,10 +2,14 @@
 
 use std::time::Duration;
 
-use crate::measure::{Bench, Building, Built, Code, Error, Measurement, Outcome, Stop, Timing};
+use crate::ir::Point;
+use crate::measure::{
+    Bench, Building, Built, Code, Error, Measurement, Outcome, Sizes, Stop, Timing,
+};
+use crate::toolchain::Toolchain;
 
 /// Builds, times and checks code. [`Bench`] documents the methods in full.
-pub trait Executor {
+pub trait Executor: Sized {
     /// A compile under way.
     type Building;
     /// Code that can run.
@@ -15,8 +19,12 @@ pub trait Executor {
     fn stop(&mut self) -> &mut Stop;
     /// The original's first timing.
     fn baseline(&self) -> &Timing;
-    /// Starts a compile.
-    fn start(&mut self, code: &Code) -> Result<Self::Building, Error>;
+    /// Starts a compile, by the user's own compiler and flags unless others are given.
+    fn start(
+        &mut self,
+        code: &Code,
+        toolchain: Option<&Toolchain>,
+    ) -> Result<Self::Building, Error>;
     /// Waits for a compile.
     fn finish(&mut self, building: Self::Building) -> Result<Outcome<Self::Built>, Error>;
     /// Which of a round's builds to try next. An executor that tries them side by side starts them
@@ -27,6 +35,18 @@ pub trait Executor {
     /// The time so far in which all work stood in a queue. The budget does not count it.
     fn queued(&self) -> Duration {
         Duration::ZERO
+    }
+    /// The time that checks have spent on running the original. The budget does not count it.
+    fn oracle_time(&self) -> Duration {
+        Duration::ZERO
+    }
+    /// Whether long kernels may be screened on [shortened](Self::shortened) runs.
+    fn can_shorten(&self) -> bool {
+        false
+    }
+    /// An executor for smaller sizes, and those sizes by name, if there can be one.
+    fn shortened(&self, _sizes: &Point) -> Result<Option<(Self, Sizes)>, Error> {
+        Ok(None)
     }
     /// Times and checks code that is to beat `best` seconds.
     fn trial(&mut self, built: &Self::Built, best: f64) -> Result<Outcome<Measurement>, Error>;
@@ -53,8 +73,23 @@ impl Executor for Bench {
         Bench::baseline(self)
     }
 
-    fn start(&mut self, code: &Code) -> Result<Building, Error> {
-        Bench::start(self, code)
+    fn start(&mut self, code: &Code, toolchain: Option<&Toolchain>) -> Result<Building, Error> {
+        self.start_with(code, toolchain.unwrap_or(self.workshop.toolchain()))
+    }
+
+    fn oracle_time(&self) -> Duration {
+        Bench::oracle_time(self)
+    }
+
+    fn can_shorten(&self) -> bool {
+        true
+    }
+
+    fn shortened(&self, sizes: &Point) -> Result<Option<(Self, Sizes)>, Error> {
+        Ok(Bench::shortened(self, sizes)?.map(|bench| {
+            let sizes = bench.sizes();
+            (bench, sizes)
+        }))
     }
 
     fn finish(&mut self, building: Building) -> Result<Outcome<Built>, Error> {

@@ -7,19 +7,22 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::driver::FINALS_SHARE;
-use super::space::variant_of;
+use super::recipes::variant_of;
 use super::{Ending, Entry, Error, Executor, Search, Space, Verdict};
 use crate::measure::{self, Agreement, Failure, Outcome, Timing};
 
+/// The share of the budget that is kept for the finals.
+pub(super) const FINALS_SHARE: f64 = 0.08;
 const MOST_FINALISTS: usize = 4;
 /// Noise may hide the best code this far behind the leader.
-const WITHIN_REACH: f64 = 1.12;
+pub(super) const WITHIN_REACH: f64 = 1.12;
 const MOST_ROUNDS: usize = 9;
+/// The seconds of a round that the finals can always afford.
+const SHORT_ROUND: f64 = 0.5;
 /// With fewer rounds than this, the samples from the search still count.
 const SUFFICIENT_ROUNDS: usize = 3;
 /// The seconds that one turn's repeats may take.
-const TURN_SECONDS: f64 = 0.02;
+pub(super) const TURN_SECONDS: f64 = 0.02;
 /// After this many of its trials fail the check, a variant is given up.
 const STRIKES: usize = 2;
 
@@ -28,12 +31,11 @@ type Runner = (Option<usize>, Timing);
 
 impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
     pub(super) fn hold_finals(&mut self, ending: Ending) -> Result<Verdict, Error> {
+        self.confirm_leaders()?;
         let history = self.journal.history();
         let mut verdict = Verdict::undecided(ending, history.baseline.clone());
-        let ranking = history.ranking().into_iter();
-        let mut reserves = ranking
-            .filter_map(|(it, _)| Some((it.number, it.outcome.as_ref().ok()?.timing.clone())))
-            .collect_vec();
+        let mut reserves =
+            history.confirmed().map(|(trial, it)| (trial.number, it.timing.clone())).collect_vec();
         let (field, rounds) = self.field(&reserves);
         reserves.retain(|(number, _)| !field.iter().any(|runner| runner.0 == Some(*number)));
         for (number, timing) in self.race(field, rounds)? {
@@ -42,6 +44,8 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
                 None => verdict.original = timing,
             }
         }
+
+        verdict.elapsed = self.spent();
 
         let mut strikes = HashMap::new();
         for (number, timing) in verdict.finalists.clone().into_iter().chain(reserves) {
@@ -66,12 +70,12 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
     pub(super) fn best_so_far(&self) -> Verdict {
         let history = self.journal.history();
         let mut verdict = Verdict::undecided(Ending::Interrupted, history.baseline.clone());
-        let best = history.ranking().into_iter().find_map(|(trial, _)| {
-            let measurement = trial.outcome.as_ref().ok()?;
+        let best = history.confirmed().find_map(|(trial, measurement)| {
             (measurement.agreement != Agreement::Close
                 && measurement.timing.beats(&history.baseline))
             .then(|| (trial.number, measurement.timing.clone()))
         });
+        verdict.elapsed = self.spent();
         verdict.winner = best.as_ref().map(|(number, _)| *number);
         verdict.finalists.extend(best);
         verdict
@@ -80,11 +84,19 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
     /// Who runs again, and how often, within the finals' share of the budget.
     fn field(&self, ranking: &[(usize, Timing)]) -> (Vec<Runner>, usize) {
         let history = self.journal.history();
-        let allowance = self.limits.budget.as_secs_f64() * FINALS_SHARE;
+        let budget = self.limits.budget.as_secs_f64();
+        let allowance = budget * FINALS_SHARE;
+        let allowance = if history.shortening.is_some() {
+            allowance.min(budget - self.spent())
+        } else {
+            allowance
+        };
         // A short run is repeated after a warm-up, and every turn starts a process.
         let cost = |timing: &Timing| timing.seconds() + timing.seconds().min(0.15) + 0.05;
         let round = |field: &[Runner]| field.iter().map(|(_, timing)| cost(timing)).sum::<f64>();
-        let close = |timing: &Timing| timing.seconds() <= WITHIN_REACH * history.best_seconds();
+        let lead =
+            ranking.iter().map(|(_, timing)| timing.cost()).fold(history.baseline.cost(), f64::min);
+        let close = |timing: &Timing| timing.cost() <= WITHIN_REACH * lead;
         let leaders = ranking.iter().take(MOST_FINALISTS).filter(|(_, timing)| close(timing));
         let mut leaders = leaders.map(|(number, timing)| (Some(*number), timing.clone()));
         let Some(first) = leaders.next() else { return (Vec::new(), 0) };
@@ -98,8 +110,9 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
                 field.push(runner);
             }
         }
-        let rounds = ((allowance / round(&field)) as usize).clamp(1, MOST_ROUNDS);
-        let rounds = if field.len() > 1 { rounds } else { 0 };
+        // Short runs are the noisy ones, and get a round however small the budget.
+        let rounds = (allowance.max(SHORT_ROUND) / round(&field)) as usize;
+        let rounds = if field.len() > 1 { rounds.min(MOST_ROUNDS) } else { 0 };
         (field, rounds)
     }
 
@@ -132,13 +145,13 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
                 (Err(failure), None) => return Err(measure::Error::Original(failure).into()),
             }
         }
-        lasting.sort_by(|a, b| a.1.seconds().total_cmp(&b.1.seconds()));
+        lasting.sort_by(|a, b| a.1.cost().total_cmp(&b.1.cost()));
         Ok(lasting)
     }
 
     /// Does something with a trial's build, which is made again if need be. Any failure
     /// disqualifies the trial.
-    fn with_build<T>(
+    pub(super) fn with_build<T>(
         &mut self,
         number: usize,
         action: impl FnOnce(&mut E, &E::Built) -> Result<Outcome<T>, measure::Error>,
@@ -157,18 +170,18 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
         if self.builds.contains_key(&number) {
             return Ok(Ok(()));
         }
-        let Some(code) = self.code_of(number) else {
+        let Some(candidate) = self.candidate(number) else {
             return Ok(Err(Failure::Build("its choices now give other code".to_owned())));
         };
-        let building = self.executor.start(&code)?;
+        let building = self.executor.start(&candidate.code, candidate.toolchain.as_ref())?;
         let built = self.executor.finish(building)?;
-        Ok(built.map(|built| drop(self.builds.insert(number, (code, built)))))
+        Ok(built.map(|built| drop(self.builds.insert(number, (candidate, built)))))
     }
 }
 
 impl Verdict {
     fn undecided(ending: Ending, original: Timing) -> Self {
         let (ties, finalists, checked_at) = Default::default();
-        Self { ending, winner: None, ties, original, finalists, checked_at }
+        Self { ending, elapsed: 0.0, winner: None, ties, original, finalists, checked_at }
     }
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::Error;
+use crate::measure::{LOCK, SCRATCH};
 
 /// A report folder that this process holds. The system frees it however the process ends.
 #[derive(Debug)]
@@ -16,7 +17,7 @@ impl Folder {
     /// Creates the folder if need be, and clears away the scratch files of a run that was killed.
     pub fn lock(path: &Path) -> Result<Self, Error> {
         let lock = fs::create_dir_all(path)
-            .and_then(|()| File::create(path.join(".tilewright-lock")))
+            .and_then(|()| File::create(path.join(LOCK)))
             .map_err(Error::writing(path))?;
         lock.try_lock().map_err(|refusal| match refusal {
             TryLockError::WouldBlock => Error::Busy(path.to_owned()),
@@ -35,7 +36,7 @@ impl Folder {
 
     /// A folder for files that do not outlast the run.
     pub fn scratch(&self) -> PathBuf {
-        self.file(".tilewright-scratch")
+        self.file(SCRATCH)
     }
 
     fn clear_scratch(&self) {

@@ -11,6 +11,9 @@ use crate::machine::Machine;
 use crate::measure::{Conditions, Failure, Measurement, Outcome, Sizes, Timing};
 use crate::recipe::{Answer, Fixed};
 
+/// Where an event is the objective, code may take this many times as long as the original.
+const SLOWEST_WORTH_COUNTING: f64 = 3.0;
+
 /// Everything that timings depend on. A journal is resumed only if none of it has changed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
@@ -52,7 +55,11 @@ pub enum Entry {
     Trial(Trial),
     /// A point was not worth a compile.
     Skipped(Vec<Answer>, Skip),
-    /// The trial with this number failed in the finals.
+    /// Trials are shortened from here on.
+    Shortened(Shortening),
+    /// The shortened trial with this number was tried at full size.
+    Confirmed(usize, Measurement),
+    /// The trial with this number failed at full size or in the finals.
     Disqualified(usize, Failure),
     /// The search ended.
     Verdict(Verdict),
@@ -69,10 +76,27 @@ pub struct Trial {
     pub answers: Vec<Answer>,
     /// Its steps, as a recipe.
     pub recipe: String,
-    /// A hash of its code.
+    /// The compiler and flags that built it, unless they are the user's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<Vec<String>>,
+    /// A hash of its code and that command.
     pub digest: u64,
+    /// Whether it has run only at smaller sizes, so that its samples and counts are scaled.
+    #[serde(default)]
+    pub shortened: bool,
     /// What became of it.
     pub outcome: Outcome<Measurement>,
+}
+
+/// How a long kernel's runs are shortened.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shortening {
+    /// The share of the work that was aimed at.
+    pub share: f64,
+    /// The sizes that came nearest.
+    pub sizes: Sizes,
+    /// How many times as long the best code took at full size.
+    pub scale: f64,
 }
 
 /// Why a point cost no compile.
@@ -108,6 +132,9 @@ pub enum Ending {
 pub struct Verdict {
     /// Why it ended.
     pub ending: Ending,
+    /// The seconds of budget spent when the finals ended.
+    #[serde(default)]
+    pub elapsed: f64,
     /// The number of the winning trial, unless none beats the original.
     pub winner: Option<usize>,
     /// The finalists that the winner does not clearly beat.
@@ -129,6 +156,8 @@ pub struct History {
     pub trials: Vec<Trial>,
     /// The points that were not built.
     pub skipped: Vec<(Vec<Answer>, Skip)>,
+    /// How trials are shortened, if any is.
+    pub shortening: Option<Shortening>,
     /// The latest verdict, unless the search has gone on since.
     pub verdict: Option<Verdict>,
 }
@@ -157,6 +186,19 @@ impl Trial {
         self.timing().map(Timing::seconds)
     }
 
+    /// What became of it, in a word or two.
+    pub fn status(&self) -> &'static str {
+        match self.outcome {
+            Ok(_) if self.shortened => "screened",
+            Ok(_) => "timed",
+            Err(Failure::Build(_)) => "not built",
+            Err(Failure::Crash(_)) => "crashed",
+            Err(Failure::Slow(_)) => "stopped early",
+            Err(Failure::Declined) => "declined",
+            Err(Failure::Wrong(_)) => "wrong",
+        }
+    }
+
     /// Its samples and counts, if its results are right.
     pub fn timing(&self) -> Option<&Timing> {
         self.outcome.as_ref().ok().map(|measurement| &measurement.timing)
@@ -178,6 +220,12 @@ impl History {
             Entry::Baseline(timing) => self.baseline = timing,
             Entry::Trial(trial) => self.trials.push(trial),
             Entry::Skipped(answers, skip) => self.skipped.push((answers, skip)),
+            Entry::Shortened(shortening) => self.shortening = Some(shortening),
+            Entry::Confirmed(number, measurement) => {
+                if let Some(trial) = self.trials.iter_mut().find(|trial| trial.number == number) {
+                    (trial.outcome, trial.shortened) = (Ok(measurement), false);
+                }
+            }
             Entry::Disqualified(number, failure) => {
                 if let Some(trial) = self.trials.iter_mut().find(|trial| trial.number == number) {
                     trial.outcome = Err(failure);
@@ -192,10 +240,33 @@ impl History {
         &self.trials[number - 1]
     }
 
-    /// The trials that have a time, with it, fastest first.
+    /// The trials that have a time, each with its [cost](Timing::cost), the least first.
     pub fn ranking(&self) -> Vec<(&Trial, f64)> {
-        let timed = self.trials.iter().filter_map(|trial| Some((trial, trial.seconds()?)));
+        let timed = self.trials.iter().filter_map(|trial| Some((trial, trial.timing()?.cost())));
         timed.sorted_by(|a, b| a.1.total_cmp(&b.1)).collect()
+    }
+
+    /// The same, without the trials whose times are estimates.
+    pub fn confirmed(&self) -> impl Iterator<Item = (&Trial, &Measurement)> {
+        let full = self.ranking().into_iter().filter(|(trial, _)| !trial.shortened);
+        full.filter_map(|(trial, _)| Some((trial, trial.outcome.as_ref().ok()?)))
+    }
+
+    /// The least cost so far, the original's included.
+    pub fn best_cost(&self) -> f64 {
+        self.trials
+            .iter()
+            .filter_map(Trial::timing)
+            .map(Timing::cost)
+            .fold(self.baseline.cost(), f64::min)
+    }
+
+    /// The time that a trial must come near, or be stopped, if the best takes `best`.
+    pub(super) fn rival_of(&self, best: f64) -> f64 {
+        self.baseline
+            .scores
+            .as_ref()
+            .map_or(best, |_| SLOWEST_WORTH_COUNTING * self.baseline.seconds())
     }
 
     /// The least time so far, the original's included.
@@ -210,7 +281,7 @@ impl History {
 
     /// How many points ended in each way, in words.
     pub fn tally(&self) -> BTreeMap<&'static str, usize> {
-        let built = self.trials.iter().map(|trial| status(&trial.outcome));
+        let built = self.trials.iter().map(Trial::status);
         let skipped = self.skipped.iter().map(|(_, skip)| match skip {
             Skip::Constraint => "outside the constraints",
             Skip::Illegal(_) => "illegal",
@@ -218,17 +289,5 @@ impl History {
             Skip::Unchanged | Skip::Repeat(_) => "repeated",
         });
         built.chain(skipped).counts().into_iter().collect()
-    }
-}
-
-/// An outcome in a word or two.
-pub fn status(outcome: &Outcome<Measurement>) -> &'static str {
-    match outcome {
-        Ok(_) => "timed",
-        Err(Failure::Build(_)) => "not built",
-        Err(Failure::Crash(_)) => "crashed",
-        Err(Failure::Slow(_)) => "stopped early",
-        Err(Failure::Declined) => "declined",
-        Err(Failure::Wrong(_)) => "wrong",
     }
 }

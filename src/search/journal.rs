@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entry, Error, History, Setting};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Header {

@@ -4,6 +4,7 @@
 //! [`Search`] drives the three and then holds the finals.
 
 mod census;
+mod compilers;
 mod driver;
 mod executor;
 mod finals;
@@ -11,6 +12,10 @@ mod folder;
 mod history;
 mod journal;
 mod moves;
+mod nests;
+mod recipes;
+mod screening;
+mod shorter;
 mod space;
 mod strategy;
 mod table;
@@ -22,14 +27,17 @@ use std::io;
 use std::path::PathBuf;
 
 pub use census::{Census, census};
+pub use compilers::Compilers;
 pub use driver::{Limits, Search};
 pub use executor::Executor;
 pub use folder::Folder;
-pub use history::{Ending, Entry, History, Setting, Skip, Trial, Verdict, digest, status};
+pub use history::{Ending, Entry, History, Setting, Shortening, Skip, Trial, Verdict, digest};
 pub use journal::Journal;
 pub use moves::{Moves, STOP};
-pub use space::{Candidate, Drafts, Recipes, Space, VARIANT, Visit};
-pub use strategy::{Kind, Lesson, Strategy};
+pub use nests::{Nests, Part};
+pub use recipes::{Recipes, VARIANT};
+pub use space::{Candidate, Drafts, Generated, Guess, Space, Visit};
+pub use strategy::{Guide, Kind, Lesson, Strategy};
 pub use table::{as_text, trials_csv};
 
 use crate::measure;

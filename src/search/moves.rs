@@ -3,9 +3,10 @@
 
 use itertools::Itertools;
 
+use super::space::ask;
 use super::{Drafts, Skip, Visit};
 use crate::ir::{Leaf, Loop, Reference, Subscript, Threads};
-use crate::recipe::{Answer, Chooser, Question, Value};
+use crate::recipe::{Chooser, Question, Value};
 use crate::transform::{CopyOptions, Draft, Factor, LoopRef, Primitive, Statements, Step};
 
 /// The answer that ends a sequence. It is the first option of every question for a move.
@@ -39,11 +40,7 @@ enum Move {
 impl Drafts for Moves {
     fn draft(&self, mut chooser: Box<dyn Chooser>) -> Visit<Draft> {
         let mut answers = Vec::new();
-        let found = self.compose(&mut |question| {
-            let choice = if question.options.len() > 1 { chooser.choose(&question) } else { 0 };
-            answers.push(Answer { question, choice });
-            choice
-        });
+        let found = self.compose(&mut |question| ask(&mut *chooser, question, &mut answers));
         Visit { answers, found }
     }
 }
@@ -82,8 +79,12 @@ impl Moves {
             draft.apply(step).map_err(|cause| Skip::Illegal(cause.to_string()))?;
             made.push(label);
         }
-        draft.verify().map_err(|illegal| Skip::Illegal(illegal.message))?;
-        Ok(draft)
+        // Many moves are illegal, and a tree search must know which before it builds on them.
+        if draft.is_legal() {
+            Ok(draft)
+        } else {
+            Err(Skip::Illegal("it would change the result".into()))
+        }
     }
 
     /// The statements of each innermost loop that no other is deeper than.

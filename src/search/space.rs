@@ -2,14 +2,15 @@
 
 use std::slice;
 
-use super::Skip;
+use super::{Compilers, Skip, digest, shorter};
 use crate::codegen::{self, Kernel};
+use crate::ir::Point;
+use crate::machine::Machine;
 use crate::measure::Code;
-use crate::recipe::{self, Answer, Chooser, Problem, Question, Recipe, Setup, Value};
+use crate::model::{self, Goal};
+use crate::recipe::{self, Answer, Chooser, Question};
+use crate::toolchain::Toolchain;
 use crate::transform::Draft;
-
-/// The first question in a space of several recipes: which of them.
-pub const VARIANT: &str = "(variant)";
 
 /// One walk through a space.
 pub struct Visit<T> {
@@ -26,71 +27,121 @@ pub struct Candidate {
     pub recipe: String,
     /// What they make.
     pub code: Code,
+    /// What builds it, unless the user's own compiler and flags do.
+    pub toolchain: Option<Toolchain>,
+}
+
+/// What is known of a point before any code is generated.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Guess {
+    /// What the cost model expects of it.
+    pub cycles: f64,
+    /// A hash that points share if their schedules are the same.
+    pub schedule: u64,
+    /// How many steps it takes, which is what a guess costs.
+    pub steps: usize,
 }
 
 /// Points, each of which may give code. The same answers always lead to the same questions.
 pub trait Space {
     /// The point that `chooser` picks.
     fn visit(&self, chooser: Box<dyn Chooser>) -> Visit<Candidate>;
+    /// The same point, for less work. It may yet turn out to be illegal.
+    fn guess(&self, chooser: Box<dyn Chooser>) -> Visit<Guess>;
+    /// Sizes at which a run takes about this share of its time, if there are any.
+    fn shorter(&self, _share: f64) -> Option<Point> {
+        None
+    }
 }
 
-/// A space whose points are ways to transform a region.
+/// Ways to transform a region.
 pub trait Drafts {
-    /// The verified draft that `chooser` picks.
+    /// The draft that `chooser` picks. It need not be legal.
     fn draft(&self, chooser: Box<dyn Chooser>) -> Visit<Draft>;
 }
 
-impl<D: Drafts + ?Sized> Space for D {
-    fn visit(&self, chooser: Box<dyn Chooser>) -> Visit<Candidate> {
-        let Visit { answers, found } = self.draft(chooser);
-        let found = found.and_then(|draft| {
-            if draft.steps().is_empty() {
-                return Err(Skip::Unchanged);
-            }
-            let Kernel { entry, definitions } =
-                codegen::generate(draft.dependences(), draft.schedule())
-                    .map_err(|cause| Skip::Fault(cause.to_string()))?;
-            let recipe = recipe::transcript(slice::from_ref(&draft));
-            Ok(Candidate { recipe, code: Code { entry, definitions } })
-        });
-        Visit { answers, found }
+/// The space of the code that some drafts give, under each of some compilers.
+pub struct Generated {
+    /// The ways to transform the region.
+    pub drafts: Box<dyn Drafts>,
+    /// The ways to build the result.
+    pub compilers: Compilers,
+    /// The region before any step.
+    pub original: Draft,
+    /// What the cost model assumes.
+    pub machine: Machine,
+    /// The sizes that the code is timed at.
+    pub goal: Goal,
+}
+
+impl<T> Visit<T> {
+    fn and_then<U>(self, next: impl FnOnce(T) -> Result<U, Skip>) -> Visit<U> {
+        Visit { answers: self.answers, found: self.found.and_then(next) }
     }
 }
 
-/// The points of one or more recipes, as they bear on one region.
-pub struct Recipes {
-    /// At least one, the most promising first.
-    pub recipes: Vec<Recipe>,
-    /// What they run against.
-    pub setup: Setup,
-    /// The position of the region's draft in `setup`.
-    pub region: usize,
+impl Candidate {
+    /// A hash of all that decides the machine code.
+    pub(super) fn digest(&self) -> u64 {
+        digest((&self.code, self.toolchain.as_ref().map(Toolchain::words)))
+    }
 }
 
-impl Drafts for Recipes {
-    fn draft(&self, mut chooser: Box<dyn Chooser>) -> Visit<Draft> {
+impl Generated {
+    fn sketch(&self, mut chooser: Box<dyn Chooser>) -> Visit<(Draft, Option<Toolchain>)> {
         let mut answers = Vec::new();
-        if self.recipes.len() > 1 {
-            let names = self.recipes.iter().zip(1..).map(|(it, at)| format!("{at}: {}", it.name));
-            let options = names.map(Value::Text).collect();
-            let question = Question { name: VARIANT.to_owned(), options, default: 0 };
-            answers.push(Answer { choice: chooser.choose(&question), question });
-        }
-        let recipe = &self.recipes[answers.first().map_or(0, |answer| answer.choice)];
-        let run = recipe.run(&self.setup, move |question: &Question| chooser.choose(question));
-        answers.extend(run.answers);
-        let drafts = run.outcome.and_then(|proposal| proposal.verify());
-        let found = drafts.map(|mut drafts| drafts.swap_remove(self.region));
-        let found = found.map_err(|error| match error.problem {
-            Problem::Constraint => Skip::Constraint,
-            Problem::Step(_) | Problem::Illegal(_) => Skip::Illegal(error.to_string()),
-            _ => Skip::Fault(format!("{}: {error}", recipe.name)),
-        });
-        Visit { answers, found }
+        let toolchain =
+            self.compilers.pick(&mut |question| ask(&mut *chooser, question, &mut answers));
+        let visit = self.drafts.draft(chooser);
+        answers.extend(visit.answers);
+        Visit { answers, found: visit.found.map(|draft| (draft, toolchain)) }
+    }
+
+    /// The point that `chooser` picks, if it is legal.
+    pub(super) fn verified(&self, chooser: Box<dyn Chooser>) -> Visit<(Draft, Option<Toolchain>)> {
+        self.sketch(chooser).and_then(|point| {
+            point.0.verify().map_err(|illegal| Skip::Illegal(illegal.message))?;
+            Ok(point)
+        })
     }
 }
 
-/// The recipe that these answers belong to, by its place in the space.
-pub(super) fn variant_of(answers: &[Answer]) -> usize {
-    answers.first().filter(|first| first.question.name == VARIANT).map_or(0, |first| first.choice)
+impl Space for Generated {
+    fn visit(&self, chooser: Box<dyn Chooser>) -> Visit<Candidate> {
+        self.verified(chooser).and_then(|(draft, toolchain)| {
+            let code = match (draft.steps(), &toolchain) {
+                ([], None) => return Err(Skip::Unchanged),
+                ([], Some(_)) => Code::original(draft.region()),
+                _ => {
+                    let Kernel { entry, definitions } =
+                        codegen::generate(draft.dependences(), draft.schedule())
+                            .map_err(|cause| Skip::Fault(cause.to_string()))?;
+                    Code { entry, definitions }
+                }
+            };
+            Ok(Candidate { recipe: recipe::transcript(slice::from_ref(&draft)), code, toolchain })
+        })
+    }
+
+    fn guess(&self, chooser: Box<dyn Chooser>) -> Visit<Guess> {
+        self.sketch(chooser).and_then(|(draft, _)| {
+            let cycles = model::predict(&draft, &self.machine, &self.goal).cycles;
+            Ok(Guess { cycles, schedule: digest(draft.schedule()), steps: draft.steps().len() })
+        })
+    }
+
+    fn shorter(&self, share: f64) -> Option<Point> {
+        shorter::sizes(&self.original, &self.machine, &self.goal.sizes, share)
+    }
+}
+
+/// Puts a question to the chooser if it is open, and notes the answer. Returns its position.
+pub(super) fn ask(
+    chooser: &mut dyn Chooser,
+    question: Question,
+    answers: &mut Vec<Answer>,
+) -> usize {
+    let choice = if question.options.len() > 1 { chooser.choose(&question) } else { 0 };
+    answers.push(Answer { question, choice });
+    choice
 }

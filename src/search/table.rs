@@ -4,7 +4,6 @@ use std::iter;
 
 use itertools::Itertools;
 
-use super::history::status;
 use super::{History, Trial};
 
 /// One row for each region's original, numbered 0, and one for each trial. Each parameter and
@@ -28,7 +27,7 @@ pub fn trials_csv(regions: &[(String, &History)]) -> Result<Vec<u8>, csv::Error>
                 Some(as_text(region)),
                 Some(trial.map_or(0, |trial| trial.number).to_string()),
                 Some(format!("{:.3}", trial.map_or(0.0, |trial| trial.elapsed))),
-                Some(trial.map_or("original", |trial| status(&trial.outcome)).to_owned()),
+                Some(trial.map_or("original", Trial::status).to_owned()),
                 timing.map(|timing| format!("{:.4e}", timing.seconds())),
                 timing.filter(|it| it.samples.len() > 1).map(|it| format!("{:.4}", it.spread())),
                 timing.map(|it| format!("{:.3}", history.baseline.seconds() / it.seconds())),

@@ -9,6 +9,7 @@ mod layers;
 mod manual;
 mod pages;
 mod profile;
+mod project;
 mod property;
 mod report;
 mod shipped;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::process::Output;
+use std::process::{Child, Output, Stdio};
 use std::sync::Mutex;
 use std::thread;
 use std::time::Duration;
@@ -76,6 +76,13 @@ impl Scratch {
         let mut command = tilewright();
         command.current_dir(&self.0).args(arguments.split_whitespace());
         command
+    }
+
+    /// Starts the same, with its standard error in a pipe.
+    pub fn spawn(&self, arguments: &str) -> Child {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tilewright"));
+        command.args(arguments.split_whitespace()).env_remove("CC").env_remove("CFLAGS");
+        command.current_dir(&self.0).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
     }
 }
 

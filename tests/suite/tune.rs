@@ -1,8 +1,9 @@
 //! `tune` from end to end. Which variant wins depends on the clock, so no test asks.
 
-use std::fs;
+use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Child;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -10,8 +11,9 @@ use itertools::Itertools;
 use predicates::str::contains;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
+use tilewright::measure::Event;
 
-use crate::support::{Scratch, entries, same_results, text};
+use crate::support::{Scratch, same_results, text};
 
 const COLUMNS: &str = "
 void columns(int n, double A[n][n], double B[n][n]) {
@@ -75,7 +77,7 @@ fn the_winning_recipe_replays_to_the_winning_source() {
 
 #[test]
 fn the_models_variants_and_tree_search_need_no_recipe() {
-    for strategy in ["surrogate", "tree"] {
+    for strategy in ["surrogate", "tree", "mcts"] {
         let scratch = project(COLUMNS);
         tune(&scratch, &format!("--size n=200 --trials 2 --strategy {strategy}"));
         assert_ne!(journalled_trials(&scratch).len(), 0);
@@ -120,15 +122,41 @@ int main(void) {
 }
 
 #[test]
-fn a_project_is_built_in_a_copy() {
+fn compilers_and_flags_can_be_choices() {
     let scratch = project(COLUMNS);
-    scratch.write("main.c", format!("void columns(int, void *, void *);{MAIN}"));
-    let mut command = scratch.tilewright("tune kernel.c --recipe space.rhai --trials 1");
-    command.args(["--build", "gcc main.c kernel.c -o solver", "--run", "./solver 77"]);
-    command.assert().success().stderr(contains("inputs from the program at n=77"));
-    let names = ["kernel.c", "main.c", "reports", "space.rhai"].map(|name| scratch.path(name));
-    assert_eq!(entries(&scratch.path("")), names);
-    assert_eq!(text(&fs::read(scratch.path("kernel.c")).unwrap()), COLUMNS);
+    let choices = "--try-cc clang --try-flags -funroll-loops --strategy exhaustive";
+    let summary =
+        tune(&scratch, &format!("--recipe space.rhai --set factor=2 --size n=64 {choices}"));
+    assert_eq!(summary["ending"], "exhausted");
+    let commands = journalled_trials(&scratch)
+        .into_iter()
+        .map(|trial| serde_json::from_str::<Value>(&trial).unwrap()["trial"]["command"].take());
+    let expected = [
+        json!(null),
+        json!(["cc", "-O3", "-march=native", "-funroll-loops"]),
+        json!(["clang", "-O3", "-march=native"]),
+        json!(["clang", "-O3", "-march=native", "-funroll-loops"]),
+    ];
+    assert_eq!(commands.collect_vec(), expected);
+}
+
+#[test]
+fn an_event_is_the_objective_if_it_can_be_counted() {
+    for name in ["page-faults", "cycles"] {
+        let scratch = project(COLUMNS);
+        let arguments = format!("--recipe space.rhai --trials 1 --size n=64 --objective {name}");
+        if let Some(why) = name.parse::<Event>().unwrap().obstacle() {
+            scratch
+                .tilewright(&format!("tune kernel.c {arguments}"))
+                .assert()
+                .code(1)
+                .stderr(contains(why));
+            continue;
+        }
+        let summary = tune(&scratch, &arguments);
+        assert_eq!(summary["objective"], name);
+        assert!(summary["count"].is_f64() && journalled_trials(&scratch)[0].contains("scores"));
+    }
 }
 
 #[test]
@@ -170,10 +198,7 @@ const LONG_SEARCH: &str = "--recipe endless.rhai --size n=64";
 /// Starts a search that will not end, and returns once it has finished one more trial.
 fn start(scratch: &Scratch) -> Child {
     let before = journalled_trials(scratch).len();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tilewright"));
-    command.args(["tune", "kernel.c", "--budget", "1h"]).args(LONG_SEARCH.split(' '));
-    command.env_remove("CC").env_remove("CFLAGS").current_dir(scratch.path(""));
-    let mut run = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut run = scratch.spawn(&format!("tune kernel.c --budget 1h {LONG_SEARCH}"));
     while journalled_trials(scratch).len() == before {
         assert_eq!(run.try_wait().unwrap(), None);
         sleep(Duration::from_millis(5));
@@ -182,7 +207,7 @@ fn start(scratch: &Scratch) -> Child {
 }
 
 #[test]
-fn a_search_survives_interrupts_and_kills() {
+fn an_interrupt_leaves_the_best_so_far_and_a_second_run_is_kept_out() {
     let scratch = project(COLUMNS);
     scratch.write("endless.rhai", r#"tile(region(), "i", param("size", 8, 2..=9999));"#);
     let mut run = start(&scratch);
@@ -193,16 +218,49 @@ fn a_search_survives_interrupts_and_kills() {
     assert_eq!(run.wait().unwrap().code(), Some(1));
     assert!(said.contains("the same command resumes"));
     assert!(read(&scratch, "kernel.tuned.c").contains("void columns"));
+}
 
-    for pause in [0, 37] {
-        let mut run = start(&scratch);
+/// Spoils each variant whose tile size ends in 1, 2 or 3.
+const SABOTEUR: &str = r#"#!/bin/sh
+for word; do
+  case $word in *variant.c)
+    for fault in '1 __builtin_trap();' '2 for (;;) __asm__ volatile("");' '3 return 1;'; do
+      grep -q "70${fault%% *} \* " "$word" && sed -i "/^int tilewright_run/a ${fault#* }" "$word"
+    done
+  esac
+done
+exec cc "$@"
+"#;
+
+#[test]
+fn kills_at_random_points_lose_no_trial_and_faulty_variants_never_win() {
+    let scratch = project(COLUMNS);
+    let compiler = scratch.write("saboteur", SABOTEUR);
+    fs::set_permissions(compiler, Permissions::from_mode(0o755)).unwrap();
+    scratch.write(
+        "faulty.rhai",
+        r#"permute(region(), ["i", "j"]); tile(region(), "i", param("size", 701, 701..=706));"#,
+    );
+    let arguments = "tune kernel.c --budget 1h --recipe faulty.rhai --size n=256 --cc ./saboteur";
+    let mut finished = Vec::new();
+    for _ in 0..4 {
+        let (mut run, pause) = (scratch.spawn(arguments), fastrand::u64(..1000));
         sleep(Duration::from_millis(pause));
         run.kill().unwrap();
         run.wait().unwrap();
+        let now = journalled_trials(&scratch);
+        assert!(now.starts_with(&finished), "after {pause} ms");
+        finished = now;
     }
-    let finished = journalled_trials(&scratch);
-    tune(&scratch, &format!("{LONG_SEARCH} --trials {}", finished.len() + 1));
-    assert_eq!(journalled_trials(&scratch).split_last().unwrap().1, finished);
+    let run = scratch.tilewright(&format!("{arguments} --json")).assert();
+    let run = run.code(1).stderr(contains("gave a wrong result"));
+    assert!(journalled_trials(&scratch).starts_with(&finished));
+    let summary: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+    let points = &summary["regions"][0]["points"];
+    assert_eq!([&points["crashed"], &points["wrong"]], [1, 1]);
+    assert!(points["stopped early"].is_u64() && journalled_trials(&scratch).len() == 6);
+    let size = summary["regions"][0]["winner"]["choices"]["size"].as_i64();
+    assert!(size.is_none_or(|size| size > 703));
 }
 
 #[test]
@@ -214,6 +272,10 @@ fn bad_input_is_explained_before_anything_is_written() {
         ("--recipe typo.rhai", "typo.rhai:1:1"),
         ("--recipe space.rhai --set fator=2", "the parameters are factor"),
         ("--recipe space.rhai --strategy tree", "takes no --recipe"),
+        ("--try-flags -Ofast", "-Ofast lets the compiler change results"),
+        ("--size n=9 --try-flags -fnonsense", "`-fnonsense` does not work with cc"),
+        ("--size n=9 --try-cc nonesuch", "cannot run the compiler `nonesuch`"),
+        ("--build false --run true", "the project did not build"),
         ("--size m=5", "the sizes are n"),
         ("--size n=2000000", "more than a quarter of this machine's memory"),
         ("--size n=9 -o nowhere/out.c", "there is no such folder"),

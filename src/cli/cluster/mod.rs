@@ -30,7 +30,7 @@ const NODE: &str = "node.toml";
 const RESERVED: [&str; 6] = ["--array", "-a", "--wrap", "--wait", "-W", "--test-only"];
 
 // Whether and how to use Slurm.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Cluster")]
 pub struct Slurm {
     /// Build and time on a cluster's nodes, as Slurm job arrays over the report folder
@@ -53,6 +53,11 @@ pub struct Cluster {
 }
 
 impl Slurm {
+    /// Whether `--slurm` is given.
+    pub fn is_wanted(&self) -> bool {
+        self.slurm
+    }
+
     /// Under `--slurm`, has a compute node read the source and describe itself, and makes the
     /// project that node's. `input` then names the description as its machine, unless it names one.
     pub fn connect(

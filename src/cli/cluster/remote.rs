@@ -17,6 +17,7 @@ use crate::cli::measuring::Experiment;
 use crate::measure::slurm::Array;
 use crate::measure::{Code, Error, Failure, Inputs, Measurement, Outcome, Stop, Timing};
 use crate::search::{Executor, History};
+use crate::toolchain::Toolchain;
 
 /// A region's inputs in the shared folder, and the trials that are under way on them.
 pub struct Remote<'a> {
@@ -87,7 +88,7 @@ impl<'a> Remote<'a> {
     fn send(&self, tickets: &[&Ticket], best: f64) -> Result<Round, Error> {
         let batches =
             tickets.chunks(self.batch).map(|it| it.iter().copied().cloned().collect_vec());
-        let (batches, share) = (batches.collect_vec(), best / self.baseline.cost());
+        let (batches, share) = (batches.collect_vec(), best / self.baseline.seconds());
         let orders = batches.iter().map(|tickets| self.order(Work::Trials(tickets.clone(), share)));
         Ok(Round { array: self.cluster.send(orders)?, batches, awaited: tickets.len() })
     }
@@ -133,8 +134,9 @@ impl Executor for Remote<'_> {
         &self.baseline
     }
 
-    fn start(&mut self, code: &Code) -> Result<Ticket, Error> {
-        Ok(Ticket { code: code.clone(), toolchain: self.experiment.project.toolchain.clone() })
+    fn start(&mut self, code: &Code, toolchain: Option<&Toolchain>) -> Result<Ticket, Error> {
+        let toolchain = toolchain.unwrap_or(&self.experiment.project.toolchain).clone();
+        Ok(Ticket { code: code.clone(), toolchain })
     }
 
     fn finish(&mut self, ticket: Ticket) -> Result<Outcome<Ticket>, Error> {

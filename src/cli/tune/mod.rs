@@ -1,5 +1,8 @@
 //! `tilewright tune`
 
+mod build;
+mod compilers;
+mod file;
 mod findings;
 mod progress;
 mod region;
@@ -7,27 +10,31 @@ mod results;
 mod spaces;
 mod summary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use itertools::Itertools;
+use serde_json::json;
 
 use super::cluster::{self, Slurm};
-
 use super::diagnostic::Diagnostic;
 use super::options::{Input, Parameters};
-use super::project::Project;
 use super::target::Target;
 use super::{files, measuring, report};
-use crate::search::{self, Folder, Kind};
-use region::Tuner;
-use results::Results;
-use spaces::Spaces;
+use crate::measure::{Checkout, Event, Stop};
+use crate::search::{Folder, Kind};
+use build::{Build, Commands};
+use compilers::Alternatives;
+use file::{File, Outcome};
 
+/// What the report folder of several files is named after.
+const PROJECT: &str = "project";
 const LONGEST_BUDGET: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Search the model's variants, or a recipe's space, by timing them, and write the fastest
-#[derive(Args)]
+#[derive(Args, Clone)]
+#[command(mut_arg("source", |it| it.index(1)), mut_arg("flags", |it| it.index(3)))]
 pub struct Tune {
     /// Search this recipe's parameters, in place of the model's variants
     #[arg(long, value_name = "FILE")]
@@ -51,7 +58,12 @@ pub struct Tune {
     /// Empty the caches before each run
     #[arg(long)]
     cold: bool,
-    /// Take inputs from a project: the shell command that builds a copy of the current folder
+    /// Minimise the count of this perf event, such as cache-misses, in place of time
+    #[arg(long, value_name = "EVENT")]
+    objective: Option<Event>,
+    #[command(flatten)]
+    alternatives: Alternatives,
+    /// Tune inside a project: the shell command that builds a copy of the current folder
     #[arg(long, value_name = "COMMAND", requires = "run", conflicts_with = "sizes")]
     build: Option<String>,
     /// The shell command that runs what --build has built
@@ -71,6 +83,9 @@ pub struct Tune {
     json: bool,
     #[command(flatten)]
     input: Input,
+    /// Further files of the project to tune
+    #[arg(index = 2, value_name = "MORE", requires = "build", conflicts_with = "output")]
+    more: Vec<PathBuf>,
     #[command(flatten)]
     slurm: Slurm,
     /// How many trials a job gets
@@ -80,45 +95,103 @@ pub struct Tune {
 }
 
 impl Tune {
-    pub fn run(mut self) -> Result<(), Diagnostic> {
-        let mut project = self.input.open()?;
-        project.warn_of_refusals()?;
-        self.target.check(&project)?;
-        let spaces = Spaces::new(&self, &project)?;
+    pub fn run(self) -> Result<(), Diagnostic> {
+        if !self.input.reassociate {
+            self.alternatives.check_exactness()?;
+        }
+        let sources = [&self.input.source].into_iter().chain(&self.more).map(PathBuf::as_path);
+        let sources = sources.unique_by(|it| it.canonicalize().unwrap_or(it.into())).collect_vec();
+        let commands = self.build.as_deref().zip(self.run.as_deref());
+        // A cluster's login node is no place to build.
+        let commands = commands.filter(|_| !self.slurm.is_wanted() && !self.dry_run);
+        let read = commands.is_none().then(|| self.open(&sources, None)).transpose()?;
         if self.dry_run {
-            return self.count_points(&project, &spaces);
+            let counts = read.iter().flatten().map(File::count_points).flatten_ok();
+            return files::print(summary::of_spaces(
+                &counts.collect::<Result<Vec<_>, _>>()?,
+                self.json,
+            )?);
         }
-        let path = report::folder_for(self.report.as_deref(), &project.source.path);
-        let folder = Folder::lock(&path)?;
-        // What is wrong with the command is told before any wait in a queue.
-        Results::new(&self, &project, &folder)?;
-        let stop = measuring::stop_on_signals()?;
-        let needs = (self.target.threads, &[][..]);
-        let cluster = self.slurm.connect(&mut self.input, &mut project, needs, &folder, &stop)?;
-        let results = Results::new(&self, &project, &folder)?;
-        let spaces = Spaces::new(&self, &project)?;
-        let tuner =
-            Tuner { options: &self, project: &project, spaces, folder: &folder, cluster, stop };
-        let (tuned, failure) = tuner.tune_each();
-        if !tuned.is_empty() {
-            results.write(&tuned)?;
-            let searches = findings::searches(&self, &project, &tuned, &results.recipe);
-            report::save_searches(&path, searches)?;
-            files::print(match self.json {
-                true => summary::as_json(&tuned, &results)?,
-                false => summary::as_text(&tuned, &results),
-            })?;
-        }
-        failure.or_else(|| summary::wrong_results(&tuned)).map_or(Ok(()), Err)
+        let named = if let [only] = sources[..] { only } else { Path::new(PROJECT) };
+        let path = report::folder_for(self.report.as_deref(), named);
+        let (folder, stop) = (Folder::lock(&path)?, measuring::stop_on_signals()?);
+        let build = commands
+            .map(|(build, run)| Build::new(Commands { build, run }, &sources, &folder, &stop));
+        let build = build.transpose()?;
+        let mut read = read.map_or_else(|| self.open(&sources, build.as_ref()), Ok)?;
+        let outcomes = match read.len() {
+            1 => vec![(sources[0], read.remove(0).tune(&folder, &path, &stop)?)],
+            _ => self.tune_each(&sources, read, &path, &stop),
+        };
+        self.conclude(outcomes, build.filter(|_| !stop.is_interrupted()))
     }
 
-    fn count_points(&self, project: &Project, spaces: &Spaces) -> Result<(), Diagnostic> {
-        let mut counts = Vec::new();
-        for (position, draft) in project.drafts.iter().enumerate() {
-            let space = spaces.of(position, &self.target.goal(draft.region()))?;
-            counts.push((&*draft.region().name, search::census(&*space.points, self.seed)));
+    fn open(&self, sources: &[&Path], build: Option<&Build>) -> Result<Vec<File>, Diagnostic> {
+        let each = sources.iter().map(|&source| {
+            let mut options = self.clone();
+            options.input.source = source.to_owned();
+            let project = match build {
+                Some(build) => build.open(&mut options.input)?,
+                None => options.input.open()?,
+            };
+            File::new(options, project)
+        });
+        each.collect()
+    }
+
+    /// Tunes several files, each in a folder of its own, with its regions' share of the budget.
+    fn tune_each<'a>(
+        &self,
+        sources: &[&'a Path],
+        read: Vec<File>,
+        root: &Path,
+        stop: &Stop,
+    ) -> Vec<(&'a Path, Outcome)> {
+        let regions: usize = read.iter().map(|file| file.project.drafts.len()).sum();
+        let each = sources.iter().zip(read).take_while(|_| !stop.is_interrupted()).map(
+            |(&source, mut file)| {
+                file.options.budget =
+                    self.budget * file.project.drafts.len() as u32 / regions as u32;
+                let tuned =
+                    Checkout::place_of(source).map_err(Diagnostic::from).and_then(|place| {
+                        let path = root.join(place.to_string_lossy().replace(['/', '.'], "-"));
+                        file.tune(&Folder::lock(&path)?, &path, stop)
+                    });
+                let failed =
+                    |cause| Outcome { summary: json!(null), winner: None, failure: Some(cause) };
+                (source, tuned.unwrap_or_else(failed))
+            },
+        );
+        each.collect()
+    }
+
+    /// Tries the winners in their project, and prints what is left to say.
+    fn conclude(
+        &self,
+        outcomes: Vec<(&Path, Outcome)>,
+        build: Option<Build>,
+    ) -> Result<(), Diagnostic> {
+        let winners =
+            outcomes.iter().filter_map(|(source, it)| Some((*source, it.winner.as_deref()?)));
+        let winners = winners.collect_vec();
+        let tried =
+            build.filter(|_| !winners.is_empty()).map(|it| it.try_winners(&winners, self.budget));
+        let runs = tried.as_ref().and_then(|tried| tried.as_ref().ok());
+        if self.json {
+            let mut summary = match &outcomes[..] {
+                [(_, only)] if self.more.is_empty() => only.summary.clone(),
+                _ => json!({"sources": outcomes.iter().map(|(_, it)| &it.summary).collect_vec()}),
+            };
+            summary["program"] = json!(runs);
+            files::print(format!("{summary:#}\n"))?;
+        } else if let Some(runs) = runs {
+            files::print(runs.as_text())?;
         }
-        files::print(summary::of_spaces(&counts, self.json)?)
+        let failures = outcomes.into_iter().filter_map(|(_, outcome)| outcome.failure);
+        let mut failures = failures.chain(tried.and_then(Result::err)).collect_vec();
+        let last = failures.pop();
+        failures.into_iter().for_each(Diagnostic::emit);
+        last.map_or(Ok(()), Err)
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
 
 use super::summary;
 use crate::cli::diagnostic;
@@ -48,11 +49,16 @@ impl Progress {
         let Some(trial) = history.trials.last() else { return };
         let (number, best) = (trial.number, history.best_seconds());
         let (time, gain) = (format_seconds(best), history.baseline.seconds() / best);
-        if trial.seconds() == Some(best) {
-            self.say(&format!(
-                "  trial {number:<4}{time:>8} {gain:5.2}×  {}",
-                summary::point(setting, trial)
-            ));
+        if trial.shortened && history.trials.iter().filter(|it| it.shortened).count() == 1 {
+            let sizes = history.shortening.iter().map(|it| summary::sizes(&it.sizes)).join("");
+            self.say(&format!("  runs are long, so from here times are estimated at {sizes}"));
+        }
+        if let Some(timing) = trial.timing().filter(|it| it.cost() == history.best_cost()) {
+            let figure = match timing.score() {
+                Some(_) => summary::figures(setting, timing),
+                None => format!("{time:>8} {gain:5.2}×"),
+            };
+            self.say(&format!("  trial {number:<4}{figure}  {}", summary::point(setting, trial)));
         }
         self.bar.set_position((trial.elapsed * 1000.0) as u64);
         self.bar.set_message(format!("trial {number}, best {time} ({gain:.2}×)"));

@@ -17,8 +17,10 @@ use crate::ir::{Point, Region};
 use crate::measure::{self, Bench, Code, Conditions, Inputs, Program, Stop};
 use crate::model::Goal;
 use crate::search::{
-    self, Ending, Executor, Folder, History, Journal, Limits, Search, Setting, Trial, Verdict,
+    self, Compilers, Ending, Executor, Folder, History, Journal, Limits, Search, Setting, Trial,
+    Verdict,
 };
+use crate::toolchain::Toolchain;
 
 /// More compiles at a time would leave the strategy choosing blind.
 const MOST_COMPILES: usize = 8;
@@ -29,6 +31,8 @@ pub struct Tuner<'a> {
     pub options: &'a Tune,
     pub project: &'a Project,
     pub spaces: Spaces<'a>,
+    /// The versions of the compilers that may be chosen.
+    pub compilers: Vec<String>,
     pub folder: &'a Folder,
     /// Where the trials run, unless here.
     pub cluster: Option<Cluster>,
@@ -174,14 +178,16 @@ impl<'a> Tuner<'a> {
         progress.baseline(executor.baseline());
         let trials = self.options.trials.map_or(usize::MAX, |trials| trials as usize);
         let limits = Limits { budget, trials, compiles };
-        let strategy = space.strategy.strategy(self.options.seed);
-        let search = Search::new(&*space.points, strategy, &mut executor, &mut journal, limits);
-        let (verdict, code) = search.run(|history| progress.trial(&setting, history))?;
+        let strategy = space.strategy.strategy(self.options.seed, &space.parts);
+        let search = Search::new(&space.points, strategy, &mut executor, &mut journal, limits);
+        let (verdict, winner) = search.run(|history| progress.trial(&setting, history))?;
 
         let history = journal.history().clone();
         if history.trials.is_empty() && verdict.ending != Ending::Interrupted {
             self.spaces.refusal().map_or(Ok(()), Err)?;
         }
+        // The original itself may win, under another compiler.
+        let code = winner.filter(|winner| !winner.recipe.is_empty()).map(|winner| winner.code);
         let kernel = code.map(|Code { entry, definitions }| Kernel { entry, definitions });
         Ok(Tuned { case, setting, history, verdict, kernel })
     }
@@ -202,7 +208,7 @@ impl<'a> Tuner<'a> {
             cold: self.options.cold,
             threads: Some(self.options.target.threads).filter(|&threads| threads > 1),
             reassociate: self.options.input.reassociate,
-            objective: None,
+            objective: self.options.objective.clone(),
         }
     }
 
@@ -224,11 +230,14 @@ impl<'a> Tuner<'a> {
         let others = toolchain.sources.iter().map(|path| fs::read(path).ok()).collect_vec();
         let tool = fs::metadata(env::current_exe()?)?;
         let program = (&source.text, &region.site.reference, others, self.program());
+        let Compilers { toolchains, switches } = &space.points.compilers;
+        let choices =
+            (toolchains.iter().map(Toolchain::words).collect_vec(), switches, &self.compilers);
         Ok(Setting {
             source: source.path.file_name().unwrap_or_default().display().to_string(),
             region: region.name.clone(),
             original: String::from_utf8_lossy(&region.site.original).into_owned(),
-            digest: search::digest((program, tool.len(), tool.modified()?)),
+            digest: search::digest((program, choices, tool.len(), tool.modified()?)),
             sizes: inputs.sizes(region),
             captured: inputs.captured,
             compiler: self.project.compiler()?,

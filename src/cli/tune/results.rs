@@ -77,8 +77,11 @@ impl<'a> Results<'a> {
         }
         let mut choices = Vec::new();
         for tuned in cases {
-            let kernel =
-                tuned.winner().map(|trial| self.under_own_name(&tuned.case, &trial.recipe));
+            let kernel = tuned
+                .kernel
+                .as_ref()
+                .and(tuned.winner())
+                .map(|trial| self.under_own_name(&tuned.case, &trial.recipe));
             choices.push((tuned.case.sizes.clone(), kernel.transpose()?));
         }
         Ok(Some(codegen::dispatch(cases[0].case.region, &choices)))
@@ -97,6 +100,7 @@ impl<'a> Results<'a> {
         let (machine, inputs) = (&tuned.setting.host.name, summary::inputs(&tuned.setting));
         let mut remarks = vec![summary::headline(tuned), format!("Timed on {machine}, {inputs}.")];
         remarks.extend(tuned.winner().map(|trial| summary::point(&tuned.setting, trial)));
+        remarks.extend(tuned.winner().and_then(summary::command));
         let remarks = remarks.iter().flat_map(|remark| remark.lines());
         let remarks = remarks.map(|line| format!("// {line}\n")).join("");
         let Some(winner) = tuned.winner() else { return remarks };

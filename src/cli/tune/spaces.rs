@@ -4,12 +4,13 @@
 use itertools::Itertools;
 
 use super::Tune;
+use super::compilers::Alternatives;
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::files;
 use crate::cli::project::Project;
 use crate::model::{self, Goal};
 use crate::recipe::{Fixed, Problem, Question, Recipe, Run, Setup};
-use crate::search::{Drafts, Kind, Moves, Recipes};
+use crate::search::{Drafts, Generated, Kind, Moves, Nests, Part, Recipes};
 
 /// Makes a space for each region.
 pub struct Spaces<'a> {
@@ -17,13 +18,16 @@ pub struct Spaces<'a> {
     recipe: Option<Recipe>,
     fixed: Fixed,
     strategy: Kind,
+    alternatives: Alternatives,
 }
 
 /// One region's space.
 pub struct Space {
     /// The name and text of each recipe in it.
     pub recipes: Vec<(String, String)>,
-    pub points: Box<dyn Drafts>,
+    pub points: Generated,
+    /// Its nests, if it has several that do not interact.
+    pub parts: Vec<Part>,
     /// How to search it.
     pub strategy: Kind,
 }
@@ -33,8 +37,8 @@ impl<'a> Spaces<'a> {
     pub fn new(options: &Tune, project: &'a Project) -> Result<Self, Diagnostic> {
         let recipe = options.recipe.as_deref().map(files::read_recipe).transpose()?;
         let (fixed, strategy) = (options.parameters.fixed(), options.strategy);
-        if strategy == Kind::Tree && (recipe.is_some() || !fixed.is_empty()) {
-            let message = "--strategy tree makes its own steps, so it takes no --recipe or --set";
+        if strategy.is_tree() && (recipe.is_some() || !fixed.is_empty()) {
+            let message = "tree search makes its own steps, so it takes no --recipe or --set";
             return Err(Diagnostic::error(message));
         }
         if let Some(recipe) = &recipe {
@@ -47,30 +51,37 @@ impl<'a> Spaces<'a> {
                 return Err(project.explain(recipe, error));
             }
         }
-        Ok(Self { project, recipe, fixed, strategy })
+        Ok(Self { project, recipe, fixed, strategy, alternatives: options.alternatives.clone() })
     }
 
     /// The space of the region at this position among the project's drafts.
     pub fn of(&self, position: usize, goal: &Goal) -> Result<Space, Diagnostic> {
         let mut setup = self.project.setup(self.fixed.clone());
-        let (recipes, region) = match &self.recipe {
-            Some(recipe) => (vec![recipe.clone()], position),
-            None if self.strategy == Kind::Tree => (Vec::new(), position),
-            None => {
-                setup.drafts = vec![setup.drafts.swap_remove(position)];
-                (self.variants(&setup, goal)?, 0)
+        let (original, machine) = (setup.drafts[position].clone(), setup.machine.clone());
+        let compilers = self.alternatives.around(&self.project.toolchain);
+        let mut recipes = Vec::from_iter(self.recipe.clone());
+        if recipes.is_empty() && !self.strategy.is_tree() {
+            setup.drafts = vec![original.clone()];
+            recipes = self.variants(&setup, goal)?;
+            if compilers.are_several() && !recipes.is_empty() {
+                recipes.push(Recipe::parse("as-written", "")?);
             }
-        };
-        let texts = recipes.iter().map(|it| (it.name.clone(), it.text.clone())).collect_vec();
-        if recipes.is_empty() {
-            let moves =
-                Moves { draft: setup.drafts.swap_remove(region), threaded: goal.threads > 1 };
-            let strategy =
-                if self.strategy == Kind::Surrogate { Kind::Tree } else { self.strategy };
-            return Ok(Space { recipes: texts, points: Box::new(moves), strategy });
         }
-        let points = Box::new(Recipes { recipes, setup, region });
-        Ok(Space { recipes: texts, points, strategy: self.strategy })
+        let texts = recipes.iter().map(|it| (it.name.clone(), it.text.clone())).collect_vec();
+        let strategy = match self.strategy {
+            Kind::Surrogate if recipes.is_empty() => Kind::Tree,
+            named => named,
+        };
+        let (drafts, parts): (Box<dyn Drafts>, _) = match self.recipe {
+            Some(_) => (Box::new(Recipes { recipes, setup, region: position }), Vec::new()),
+            None if recipes.is_empty() => (
+                Box::new(Moves { draft: original.clone(), threaded: goal.threads > 1 }),
+                Vec::new(),
+            ),
+            None => Nests::of(Recipes { recipes, setup, region: 0 }, goal),
+        };
+        let points = Generated { drafts, compilers, original, machine, goal: goal.clone() };
+        Ok(Space { recipes: texts, points, parts, strategy })
     }
 
     /// Why the user's recipe fails at its defaults, if it does.

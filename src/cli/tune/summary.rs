@@ -6,16 +6,28 @@ use serde_json::{Map, Value, json};
 use super::region::Tuned;
 use super::results::Results;
 use crate::cli::diagnostic::Diagnostic;
-use crate::measure::{Failure, Timing, format_seconds};
+use crate::measure::{Failure, Sizes, Timing, format_seconds};
+use crate::recipe::Answer;
 use crate::search::{Census, Setting, Skip, Trial};
 
 /// What the runs started from.
 pub fn inputs(setting: &Setting) -> String {
     let origin = if setting.captured { "inputs from the program" } else { "seeded inputs" };
-    match setting.sizes.iter().map(|(name, value)| format!("{name}={value}")).join(",") {
+    match sizes(&setting.sizes) {
         none if none.is_empty() => format!("with {origin}"),
         sizes => format!("with {origin} at {sizes}"),
     }
+}
+
+/// As `--size` takes them.
+pub fn sizes(sizes: &Sizes) -> String {
+    sizes.iter().map(|(name, value)| format!("{name}={value}")).join(",")
+}
+
+/// How a trial must be built, unless as the user builds.
+pub fn command(trial: &Trial) -> Option<String> {
+    let words = trial.command.as_ref()?.iter().map(String::as_str);
+    Some(format!("build it with: {}", shlex::try_join(words).ok()?))
 }
 
 /// A trial's choices, or its steps where there is no recipe.
@@ -23,17 +35,36 @@ pub fn point(setting: &Setting, trial: &Trial) -> String {
     if setting.recipes.is_empty() {
         return trial.recipe.lines().join(" ");
     }
-    trial.answers.iter().map(|it| format!("{}={}", it.question.name, it.value())).join(", ")
+    // Of a region's further nests, only what differs from the model's guess.
+    let is_shown =
+        |it: &&Answer| !it.question.name.contains('.') || it.choice != it.question.default;
+    trial
+        .answers
+        .iter()
+        .filter(is_shown)
+        .map(|it| format!("{}={}", it.question.name, it.value()))
+        .join(", ")
 }
 
 /// The verdict in one line.
-pub fn headline(Tuned { case, verdict, .. }: &Tuned) -> String {
-    let (name, original) = (case.name(), time(&verdict.original));
+pub fn headline(Tuned { case, setting, verdict, .. }: &Tuned) -> String {
+    let (name, original) = (case.name(), figures(setting, &verdict.original));
     let Some(winning) = verdict.winning() else {
         return format!("{name}: nothing beats the original ({original}), so it stays as it is");
     };
-    let gain = verdict.original.seconds() / winning.seconds();
-    format!("{name}: {gain:.2}× speed-up, from {original} to {}", time(winning))
+    let gain = match winning.score() {
+        Some(_) => String::new(),
+        None => format!("{:.2}× speed-up, ", verdict.original.seconds() / winning.seconds()),
+    };
+    format!("{name}: {gain}from {original} to {}", figures(setting, winning))
+}
+
+/// The time, after the count of the objective if there is one.
+pub fn figures(setting: &Setting, timing: &Timing) -> String {
+    match setting.conditions.objective.as_ref().zip(timing.score()) {
+        Some((event, score)) => format!("{score:.0} {} in {}", event.name, time(timing)),
+        None => time(timing),
+    }
 }
 
 fn time(timing: &Timing) -> String {
@@ -61,6 +92,7 @@ fn details(Tuned { setting, history, verdict, .. }: &Tuned) -> Vec<String> {
     if let Some(number) = verdict.winner {
         let point = point(setting, history.trial(number));
         lines.push(format!("winner: trial {number}  {point}").trim_end().to_owned());
+        lines.extend(command(history.trial(number)));
         if !verdict.ties.is_empty() {
             lines.push(format!("tied with: trial {}", verdict.ties.iter().join(", ")));
         }
@@ -73,7 +105,9 @@ fn details(Tuned { setting, history, verdict, .. }: &Tuned) -> Vec<String> {
     let extent = verdict.ending.extent();
     let tally = history.tally().into_iter().sorted_by_key(|&(_, count)| usize::MAX - count);
     let tally = tally.map(|(status, count)| format!("{count} {status}")).join(", ");
-    lines.push(format!("searched: {extent}, {:.1} s: {tally}", history.elapsed()));
+    lines.push(format!("searched: {extent}, {:.1} s: {tally}", verdict.elapsed));
+
+    lines.extend(history.shortening.iter().map(|it| format!("screened at: {}", sizes(&it.sizes))));
 
     // One example of each kind of trouble; trials.csv has them all.
     let failures =
@@ -91,31 +125,36 @@ fn details(Tuned { setting, history, verdict, .. }: &Tuned) -> Vec<String> {
     lines
 }
 
-pub fn as_json(tuned: &[Tuned], results: &Results) -> serde_json::Result<String> {
+pub fn as_json(tuned: &[Tuned], results: &Results) -> Value {
     let regions = tuned.iter().map(|tuned| {
- let Tuned { case, setting, history, verdict, .. } = tuned;
-        let best = verdict.winning().unwrap_or(&verdict.original).seconds();
-        let winner = tuned.winner().map(|trial| {
-            let choices = trial.answers.iter().map(|it| (it.question.name.clone(), json!(it.value())));
-            json!({"trial": trial.number, "choices": Map::from_iter(choices), "recipe": trial.recipe})
-        });
+        let Tuned { case, setting, history, verdict, .. } = tuned;
+        let best = verdict.winning().unwrap_or(&verdict.original);
         json!({
             "region": case.region.name,
             "sizes": setting.sizes,
             "captured": setting.captured,
             "original_seconds": verdict.original.seconds(),
-            "seconds": best,
-            "speedup": verdict.original.seconds() / best,
-            "winner": winner,
+            "seconds": best.seconds(),
+            "speedup": verdict.original.seconds() / best.seconds(),
+            "objective": setting.conditions.objective.as_ref().map(|event| &event.name),
+            "original_count": verdict.original.score(),
+            "count": best.score(),
+            "winner": tuned.winner().map(winner_as_json),
             "ties": verdict.ties,
             "checked_at": verdict.checked_at,
+            "screened_at": history.shortening.as_ref().map(|it| &it.sizes),
             "ending": verdict.ending,
-            "elapsed": history.elapsed(),
+            "elapsed": verdict.elapsed,
             "points": history.tally(),
         })
     });
-    let files = serde_json::to_value(results)?;
-    Ok(format!("{:#}\n", json!({"regions": Value::from_iter(regions), "files": files})))
+    json!({"regions": Value::from_iter(regions), "files": results})
+}
+
+fn winner_as_json(Trial { number, answers, recipe, command, .. }: &Trial) -> Value {
+    let choices =
+        Map::from_iter(answers.iter().map(|it| (it.question.name.clone(), json!(it.value()))));
+    json!({"trial": number, "choices": choices, "recipe": recipe, "command": command})
 }
 
 /// The error that any wrong result deserves.
@@ -134,7 +173,7 @@ pub fn wrong_results(tuned: &[Tuned]) -> Option<Diagnostic> {
 }
 
 /// What `--dry-run` found.
-pub fn of_spaces(counts: &[(&str, Census)], json: bool) -> serde_json::Result<String> {
+pub fn of_spaces(counts: &[(String, Census)], json: bool) -> serde_json::Result<String> {
     if json {
         let regions =
             counts.iter().map(|(region, census)| json!({"region": region, "space": census}));

@@ -7,7 +7,7 @@ use crate::measure::{Timing, format_seconds};
 use crate::recipe::Value;
 use crate::report::number::{brief, uncertainty};
 use crate::report::page::{Block, Cell};
-use crate::search::{Skip, Trial, status};
+use crate::search::{Skip, Trial};
 
 const MOST_REFUSALS: usize = 10;
 
@@ -27,7 +27,7 @@ pub fn trials(Search { setting, history, .. }: &Search) -> Vec<Block> {
         let seconds = timing.map(Timing::seconds);
         let mut cells = vec![
             Cell::text(trial.map_or(0, |trial| trial.number)),
-            Cell::text(trial.map_or("original", |trial| status(&trial.outcome))),
+            Cell::text(trial.map_or("original", Trial::status)),
             Cell::number(seconds, format_seconds),
             Cell::number(timing.and_then(uncertainty), |it| format!("{:.1}%", 100.0 * it)),
             Cell::number(seconds.map(|it| original / it), |it| format!("{it:.2}×")),

@@ -2,9 +2,11 @@
 
 use std::sync::atomic::Ordering;
 
+use crate::ir::Point;
 use crate::machine::Machine;
-use crate::measure::{self, Agreement, Code, Failure, Measurement, Outcome, Stop, Timing};
+use crate::measure::{self, Agreement, Code, Failure, Measurement, Outcome, Sizes, Stop, Timing};
 use crate::search::{Executor, Setting};
+use crate::toolchain::Toolchain;
 
 /// Takes the `entry` of code for its name, and the `definitions` for its time in milliseconds.
 #[derive(Default)]
@@ -17,17 +19,25 @@ pub struct Fake {
     pub lucky: Option<&'static str>,
     pub interrupt_after: Option<usize>,
     pub tried: Vec<String>,
+    /// If runs can be shortened, the code that this flatters.
+    pub flattered_when_short: Option<&'static str>,
+    /// Whether they are, to a tenth.
+    pub is_short: bool,
+    /// Whether the objective is a count, which the faster code has more of.
+    pub counts: bool,
 }
 
 pub fn taking(milliseconds: f64) -> Timing {
     Timing { samples: vec![milliseconds / 1000.0; 3], ..Timing::default() }
 }
 
-fn time_of(code: &Code) -> Timing {
-    taking(code.definitions.parse().unwrap())
-}
-
 impl Fake {
+    fn time_of(&self, code: &Code) -> Timing {
+        let milliseconds: f64 = code.definitions.parse().unwrap();
+        let scores = self.counts.then(|| vec![1000.0 - 10.0 * milliseconds]);
+        Timing { scores, ..taking(if self.is_short { milliseconds / 10.0 } else { milliseconds }) }
+    }
+
     pub fn new() -> Self {
         Self { baseline: taking(60.0), ..Self::default() }
     }
@@ -45,8 +55,17 @@ impl Executor for Fake {
         &self.baseline
     }
 
-    fn start(&mut self, code: &Code) -> Result<Code, measure::Error> {
+    fn start(&mut self, code: &Code, _: Option<&Toolchain>) -> Result<Code, measure::Error> {
         Ok(code.clone())
+    }
+
+    fn can_shorten(&self) -> bool {
+        self.flattered_when_short.is_some()
+    }
+
+    fn shortened(&self, _: &Point) -> Result<Option<(Self, Sizes)>, measure::Error> {
+        let (lucky, baseline) = (self.flattered_when_short, self.baseline.clone().scaled(0.1));
+        Ok(Some((Self { is_short: true, lucky, baseline, ..Self::default() }, Sizes::new())))
     }
 
     fn finish(&mut self, code: Code) -> Result<Outcome<Code>, measure::Error> {
@@ -62,7 +81,8 @@ impl Executor for Fake {
         if let Some((_, failure)) = self.trial_failures.iter().find(|(it, _)| *it == code.entry) {
             return Ok(Err(failure.clone()));
         }
-        let timing = if self.lucky == Some(&code.entry) { taking(17.0) } else { time_of(code) };
+        let timing =
+            if self.lucky == Some(&code.entry) { taking(17.0) } else { self.time_of(code) };
         Ok(Ok(Measurement::new(timing, Agreement::Exact)))
     }
 
@@ -72,7 +92,10 @@ impl Executor for Fake {
         _: usize,
         _: f64,
     ) -> Result<Vec<Outcome<Timing>>, measure::Error> {
-        Ok(field.iter().map(|code| Ok(code.map_or(self.baseline.clone(), time_of))).collect())
+        Ok(field
+            .iter()
+            .map(|code| Ok(code.map_or(self.baseline.clone(), |code| self.time_of(code))))
+            .collect())
     }
 
     fn certify(&mut self, code: &Code) -> Result<Outcome<Vec<String>>, measure::Error> {

@@ -1,6 +1,8 @@
 //! Searches of a made-up space, with a fake executor.
 
 mod fake;
+mod real;
+
 mod recorded;
 
 use std::fs;
@@ -10,7 +12,8 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::*;
-use crate::measure::{Code, Failure};
+use crate::ir::Point;
+use crate::measure::{Code, Failure, Timing};
 use crate::recipe::{Answer, Chooser, Question, Value};
 use fake::{Fake, setting, taking};
 
@@ -32,8 +35,35 @@ impl Space for Grid {
         let b = if a == 0 { 0 } else { ask("b", 6) };
         let name = 10 * a + b / 2;
         let code = Code { entry: name.to_string(), definitions: (50 - name).to_string() };
-        let candidate = Candidate { recipe: code.entry.clone(), code };
+        let candidate = Candidate { recipe: code.entry.clone(), code, toolchain: None };
         Visit { answers, found: if b == 5 { Err(Skip::Constraint) } else { Ok(candidate) } }
+    }
+
+    fn guess(&self, chooser: Box<dyn Chooser>) -> Visit<Guess> {
+        let Visit { answers, found } = self.visit(chooser);
+        Visit {
+            answers,
+            found: found.map(|it| Guess { cycles: 1.0, schedule: it.digest(), steps: 1 }),
+        }
+    }
+}
+
+/// The grid with runs of seconds, which can be shortened.
+struct LongGrid;
+
+impl Space for LongGrid {
+    fn visit(&self, chooser: Box<dyn Chooser>) -> Visit<Candidate> {
+        let mut visit = Grid.visit(chooser);
+        visit.found.iter_mut().for_each(|it| it.code.definitions += "000");
+        visit
+    }
+
+    fn guess(&self, chooser: Box<dyn Chooser>) -> Visit<Guess> {
+        Grid.guess(chooser)
+    }
+
+    fn shorter(&self, _: f64) -> Option<Point> {
+        Some(Point::default())
     }
 }
 
@@ -41,9 +71,9 @@ impl Space for Grid {
 fn search_in(path: &Path, fake: &mut Fake, kind: Kind, seed: u64) -> (Option<String>, History) {
     let mut journal = Journal::open(path, setting("cc")).unwrap();
     let limits = Limits { budget: Duration::from_secs(3600), trials: 100, compiles: 2 };
-    let search = Search::new(&Grid, kind.strategy(seed), fake, &mut journal, limits);
-    let (_, code) = search.run(|_| ()).unwrap();
-    (code.map(|code| code.entry), journal.history().clone())
+    let search = Search::new(&Grid, kind.strategy(seed, &[]), fake, &mut journal, limits);
+    let (_, winner) = search.run(|_| ()).unwrap();
+    (winner.map(|winner| winner.code.entry), journal.history().clone())
 }
 
 fn search(fake: &mut Fake, kind: Kind, seed: u64) -> (Option<String>, History) {
@@ -93,6 +123,13 @@ fn a_lucky_timing_does_not_survive_the_finals() {
 }
 
 #[test]
+fn a_count_can_be_the_objective() {
+    let baseline = Timing { scores: Some(vec![900.0]), ..taking(60.0) };
+    let mut fake = Fake { baseline, counts: true, ..Fake::new() };
+    assert_eq!(search(&mut fake, Kind::Surrogate, 1).0.unwrap(), "0");
+}
+
+#[test]
 fn the_original_wins_a_tie() {
     let mut fake = Fake { baseline: taking(18.1), ..Fake::new() };
     assert_eq!(search(&mut fake, Kind::Exhaustive, 1).0, None);
@@ -136,6 +173,32 @@ fn a_journal_from_another_setting_is_set_aside() {
     search_in(&path, &mut Fake::new(), Kind::Random, 1);
     assert_eq!(Journal::open(&path, setting("clang")).unwrap().history().trials, []);
     assert!(folder.path().join("journal.old").exists());
+}
+
+#[test]
+fn long_kernels_are_screened_and_only_a_full_run_can_win() {
+    let folder = tempfile::tempdir().unwrap();
+    let search = |trials| {
+        let mut journal = Journal::open(&folder.path().join("journal"), setting("cc")).unwrap();
+        let mut fake =
+            Fake { baseline: taking(60e3), flattered_when_short: Some("20"), ..Fake::new() };
+        let limits = Limits { budget: Duration::from_secs(300), trials, compiles: 2 };
+        let strategy = Kind::Exhaustive.strategy(1, &[]);
+        let (verdict, _) =
+            Search::new(&LongGrid, strategy, &mut fake, &mut journal, limits).run(|_| ()).unwrap();
+        (verdict, journal.history().clone(), fake.tried)
+    };
+    let (verdict, history, at_full_size) = search(9);
+    assert_eq!(history.shortening.as_ref().unwrap().scale.round(), 10.0);
+    assert_eq!(at_full_size[..2], ["10", "20"]);
+    assert_eq!(history.trial(verdict.winner.unwrap()).recipe, "31");
+    assert_eq!(verdict.winning().unwrap().seconds(), 19.0);
+    assert_eq!(search(10).0.winner, Some(10));
+    let resumed = fs::read_to_string(folder.path().join("journal")).unwrap();
+    assert!(
+        resumed.contains(r#"{"confirmed":[10,"#)
+            && resumed.matches(r#"{"shortened":"#).count() == 1
+    );
 }
 
 #[test]

@@ -1,90 +1,117 @@
 //! Strategies on spaces whose every point has been timed. `tests/recordings` has the recipes, and
-//! the parameters and seconds from their `trials.csv` under `--strategy exhaustive`.
+//! each point's parameters and seconds.
 
+use std::collections::HashMap;
+use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
+use std::{fs, iter};
 
 use itertools::Itertools;
 
 use super::fake::{Fake, setting};
+use super::real::{generated, setup};
 use crate::measure::Code;
-use crate::recipe::{Answer, Chooser, Question, Value};
-use crate::search::{Candidate, Journal, Kind, Limits, Search, Space, Visit};
+use crate::recipe::{Answer, Chooser, Question, Recipe, Value};
+use crate::search::strategy::replaying;
+use crate::search::{Candidate, Guess, Journal, Kind, Limits, Recipes, Search, Space, Visit};
 
 const SEEDS: u64 = 20;
+/// A search that needs more cannot move the median.
+const MOST_TRIALS: usize = 100;
 const GOOD_ENOUGH: f64 = 1.05;
 
 struct Recording {
     questions: Vec<Question>,
-    points: Vec<(Vec<Value>, f64)>,
+    /// The seconds of each point, and what today's cost model makes of it.
+    points: HashMap<Vec<Value>, (f64, Guess)>,
 }
 
 impl Recording {
-    /// The first point is the one at the defaults.
-    fn read(name: &str) -> Self {
-        let path = format!("{}/tests/recordings/{name}.csv", env!("CARGO_MANIFEST_DIR"));
-        let mut table = csv::Reader::from_path(path).unwrap();
-        let names = table.headers().unwrap().clone();
-        let rows = table.records().map(|row| {
+    fn read(name: &str, sizes: &[(&str, i64)]) -> Self {
+        let path = format!("{}/tests/recordings/{name}", env!("CARGO_MANIFEST_DIR"));
+        let (setup, goal) = setup(Path::new(&format!("recipes/{name}/{name}.c")), sizes);
+        let recipe = Recipe::parse(name, &fs::read_to_string(format!("{path}.rhai")).unwrap());
+        let recipes = Recipes { recipes: vec![recipe.unwrap()], setup: setup.clone(), region: 0 };
+        let space = generated(Box::new(recipes), &setup, goal);
+        let defaults = space.guess(Box::new(|question: &Question| question.default)).answers;
+        let questions = defaults.into_iter().map(|answer| answer.question).collect_vec();
+        let mut table = csv::Reader::from_path(format!("{path}.csv")).unwrap();
+        let points = table.records().map(|row| {
             let row = row.unwrap();
             let values = row.iter().dropping_back(1).map(|it| serde_json::from_str(it).unwrap());
-            (values.collect_vec(), row[row.len() - 1].parse().unwrap())
+            let values: Vec<Value> = values.collect();
+            let answers = iter::zip(&questions, &values).map(|(question, value)| {
+                let choice = question.options.iter().position(|it| it == value).unwrap();
+                Answer { question: question.clone(), choice }
+            });
+            let guess = space.guess(replaying(&answers.collect_vec())).found.unwrap();
+            (values, (row[row.len() - 1].parse().unwrap(), guess))
         });
-        let points: Vec<(Vec<Value>, f64)> = rows.collect();
-        let questions = points[0].0.iter().enumerate().map(|(column, usual)| {
-            let options =
-                points.iter().map(|it| it.0[column].clone()).sorted().dedup().collect_vec();
-            let default = options.iter().position(|option| option == usual).unwrap();
-            Question { name: names[column].to_owned(), options, default }
-        });
-        Self { questions: questions.collect(), points }
+        Self { points: points.collect(), questions }
     }
 
     /// How many trials a strategy takes, at the median, to come near the best.
     fn trials_needed(&self, kind: Kind) -> usize {
-        let best = self.points.iter().map(|point| point.1).fold(f64::INFINITY, f64::min);
+        let best = self.points.values().map(|point| point.0).fold(f64::INFINITY, f64::min);
         let needed = (1..=SEEDS).map(|seed| {
             let folder = tempfile::tempdir().unwrap();
             let mut journal = Journal::open(&folder.path().join("journal"), setting("cc")).unwrap();
             let mut fake = Fake::new();
             let enough = fake.stop.interrupted.clone();
             let limits =
-                Limits { budget: Duration::from_secs(3600), trials: usize::MAX, compiles: 2 };
-            let search = Search::new(self, kind.strategy(seed), &mut fake, &mut journal, limits);
+                Limits { budget: Duration::from_secs(3600), trials: MOST_TRIALS, compiles: 2 };
+            let search =
+                Search::new(self, kind.strategy(seed, &[]), &mut fake, &mut journal, limits);
             let near = |seconds| seconds <= GOOD_ENOUGH * best;
             search.run(|it| enough.store(near(it.best_seconds()), Ordering::Relaxed)).unwrap();
             journal.history().trials.len()
         });
         needed.sorted().nth(SEEDS as usize / 2).unwrap()
     }
-}
 
-impl Space for Recording {
-    fn visit(&self, mut chooser: Box<dyn Chooser>) -> Visit<Candidate> {
+    fn point<T>(
+        &self,
+        mut chooser: Box<dyn Chooser>,
+        found: impl Fn(String, (f64, Guess)) -> T,
+    ) -> Visit<T> {
         let ask = |it: &Question| Answer { choice: chooser.choose(it), question: it.clone() };
         let answers = self.questions.iter().map(ask).collect_vec();
         let point = answers.iter().map(|answer| answer.value().clone()).collect_vec();
-        let (_, seconds) = self.points.iter().find(|(values, _)| *values == point).unwrap();
-        let code = Code { entry: point.iter().join(","), definitions: (seconds * 1e3).to_string() };
-        Visit { answers, found: Ok(Candidate { recipe: String::new(), code }) }
+        Visit { answers, found: Ok(found(point.iter().join(","), self.points[&point])) }
     }
+}
+
+impl Space for Recording {
+    fn visit(&self, chooser: Box<dyn Chooser>) -> Visit<Candidate> {
+        self.point(chooser, |entry, (seconds, _)| {
+            let code = Code { entry, definitions: (seconds * 1e3).to_string() };
+            Candidate { recipe: String::new(), code, toolchain: None }
+        })
+    }
+
+    fn guess(&self, chooser: Box<dyn Chooser>) -> Visit<Guess> {
+        self.point(chooser, |_, (_, guess)| guess)
+    }
+}
+
+/// The trials that the surrogate and random search need.
+fn trials_needed(name: &str, sizes: &[(&str, i64)]) -> [usize; 2] {
+    let recording = Recording::read(name, sizes);
+    let needed = [Kind::Surrogate, Kind::Random].map(|kind| recording.trials_needed(kind));
+    println!("{name}: {needed:?}");
+    needed
 }
 
 #[test]
 fn the_surrogate_needs_at_most_half_the_trials_of_random_search() {
-    for name in ["gemm", "syr2k"] {
-        let recording = Recording::read(name);
-        let needed = [Kind::Surrogate, Kind::Random].map(|kind| recording.trials_needed(kind));
-        println!("{name}: {needed:?}");
-        assert!(2 * needed[0] <= needed[1]);
-    }
+    let gemm = trials_needed("gemm", &[("m", 300), ("n", 320), ("p", 400)]);
+    let syr2k = trials_needed("syr2k", &[("n", 240), ("p", 200)]);
+    assert!([gemm, syr2k].iter().all(|[ours, random]| 2 * ours <= *random));
 }
 
 /// Most interchanged points are the worst of this space, and a few are its best.
 #[test]
 fn the_surrogate_leaves_a_valley_that_misleads_it() {
-    let recording = Recording::read("transpose");
-    let needed = [Kind::Surrogate, Kind::Random].map(|kind| recording.trials_needed(kind));
-    println!("transpose: {needed:?}");
-    assert!(2 * needed[0] <= recording.points.len());
+    assert!(trials_needed("transpose", &[("n", 1024)])[0] < MOST_TRIALS);
 }
