@@ -13,7 +13,7 @@ use super::{
     Candidate, Ending, Entry, Error, Executor, History, Journal, Skip, Space, Strategy, Trial,
     Verdict,
 };
-use crate::measure::{self, Failure};
+use crate::measure::{self, Failure, Measurement};
 use crate::recipe::Answer;
 use crate::toolchain::Toolchain;
 
@@ -42,6 +42,8 @@ pub struct Search<'a, S: ?Sized, E: Executor> {
     started: Instant,
     /// The seconds that earlier runs spent.
     earlier: f64,
+    /// The least that a trial at full size has taken beyond its samples: to start, load and compare.
+    pub(super) overhead: Option<f64>,
     visited: Visited,
     /// The hash of all code that has gone to the compiler.
     submitted: HashSet<u64>,
@@ -61,7 +63,7 @@ impl<'a, S: Space + ?Sized, E: Executor> Search<'a, S, E> {
         let history = journal.history();
         let submitted = history.trials.iter().map(|trial| trial.digest).collect();
         let (started, earlier, screen) = (Instant::now(), history.elapsed(), Screen::Undecided);
-        let (visited, builds) = Default::default();
+        let (overhead, visited, builds) = Default::default();
         Self {
             space,
             strategy,
@@ -71,6 +73,7 @@ impl<'a, S: Space + ?Sized, E: Executor> Search<'a, S, E> {
             limits,
             started,
             earlier,
+            overhead,
             visited,
             submitted,
             builds,
@@ -168,8 +171,13 @@ impl<'a, S: Space + ?Sized, E: Executor> Search<'a, S, E> {
         let shortened = matches!(self.screen, Screen::On(..));
         let outcome = match built {
             Ok(built) => {
-                let outcome = self.try_build(&built)?;
-                self.builds.extend((!shortened).then_some((number, (candidate, built))));
+                let (before, outcome) = (self.spent(), self.try_build(&built)?);
+                if let (Ok(Measurement { timing, .. }), false) = (&outcome, shortened) {
+                    let overhead = self.spent() - before - timing.samples.iter().sum::<f64>();
+                    self.overhead =
+                        Some(self.overhead.map_or(overhead, |least| least.min(overhead)));
+                    self.builds.insert(number, (candidate, built));
+                }
                 outcome
             }
             Err(failure) => Err(failure),

@@ -85,14 +85,10 @@ impl<S: Space + ?Sized, E: Executor> Search<'_, S, E> {
     fn field(&self, ranking: &[(usize, Timing)]) -> (Vec<Runner>, usize) {
         let history = self.journal.history();
         let budget = self.limits.budget.as_secs_f64();
-        let allowance = budget * FINALS_SHARE;
-        let allowance = if history.shortening.is_some() {
-            allowance.min(budget - self.spent())
-        } else {
-            allowance
-        };
+        let allowance = (budget * FINALS_SHARE).min(budget - self.spent());
+        let overhead = self.overhead.unwrap_or_default().max(0.05);
         // A short run is repeated after a warm-up, and every turn starts a process.
-        let cost = |timing: &Timing| timing.seconds() + timing.seconds().min(0.15) + 0.05;
+        let cost = |timing: &Timing| timing.seconds() + timing.seconds().min(0.15) + overhead;
         let round = |field: &[Runner]| field.iter().map(|(_, timing)| cost(timing)).sum::<f64>();
         let lead =
             ranking.iter().map(|(_, timing)| timing.cost()).fold(history.baseline.cost(), f64::min);

@@ -31,7 +31,7 @@ pub fn setup(source: &Path, sizes: &[(&str, i64)]) -> (Setup, Goal) {
     let goal = Goal { sizes: Point { parameters, levels: Vec::new() }, threads: 1 };
     let settings = Settings { vector_bytes: machine.vector_bytes, reassociate: false };
     let drafts = vec![Draft::new(Rc::new(region), settings)];
-    (Setup { drafts, machine, fixed: Fixed::new() }, goal)
+    (Setup { drafts, machine, fixed: Fixed::new(), refused: Vec::new() }, goal)
 }
 
 pub fn generated(drafts: Box<dyn Drafts>, setup: &Setup, goal: Goal) -> Generated {
