@@ -23,6 +23,14 @@ void heat(int n, int m, Matrix A, Matrix B, Matrix C) {
 #pragma endscop
 }
 
+void alternatives(int n, int m, Matrix A, Matrix B, Matrix C) {
+#pragma @Locus loop = either
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      for (int k = 0; k < n; k++)
+        C[i][j] = 0.5 * C[i][j] + 1.5 * A[i][k] * B[k][j];
+}
+
 void arbitrary(int n, int m, Matrix A, Matrix B, Matrix C) {
 #pragma scop
   for (int i = 0; i < n; i++)
@@ -33,6 +41,7 @@ void arbitrary(int n, int m, Matrix A, Matrix B, Matrix C) {
 }
 
 int main(void) {
+  compare(alternatives);
   compare(matmul);
   compare(heat);
   compare(arbitrary);

@@ -1,5 +1,5 @@
 // expect: accept
-// enters: 33
+// enters: 44
 // optimize: no
 let s = region("matmul");
 s.permute(["i", "k", "j"]);
@@ -21,4 +21,13 @@ one_of("way", [
 for inner in s.inner_loops() {
     optional("distribute", || distribute(inner.statements, inner.level));
     unroll(inner.statements, inner.level, param("unroll", 2, powers_of_two(2, 8)));
+}
+
+fn tiling(s, loops) {
+    s.tile(loops, loops.map(|name| 4));
+    `${loops.len()}D`
+}
+let s = region("either");
+if one_of("tiles", [|| tiling(s, ["i", "j"]), || tiling(s, ["i", "j", "k"])]) == "2D" {
+    s.unroll("k", 4);
 }

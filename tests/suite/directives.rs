@@ -1,6 +1,7 @@
 //! Directives in the source: the programs in `tests/directives`, orders of execution, and refusals.
 
 use std::fs;
+use std::path::Path;
 use std::rc::Rc;
 
 use assert_cmd::Command;
@@ -195,5 +196,63 @@ fn each_c_program_keeps_its_result_and_loses_its_directives() {
         let is_same =
             build_and_run(&scratch.write("entering.c", entering), "-O0")?.stdout == expected;
         is_same.then_some(()).ok_or(format!("wrong result from {}", source.display()))
+    });
+}
+
+/// What a Fortran program prints, built with these flags.
+fn printed_by(source: &Path, flags: &str) -> Verdict<Vec<u8>> {
+    let scratch = Scratch::new();
+    let mut build = Command::new("gfortran");
+    build.args(["-fcheck=bounds", "-ffp-contract=off", "-I"]).arg(repository("tests/directives"));
+    build.args(flags.split_whitespace()).arg(source).arg("-o").arg(scratch.path("program"));
+    succeed("gfortran", &mut build)?;
+    let mut run = Command::new(scratch.path("program"));
+    Ok(succeed("running", run.env("OMP_NUM_THREADS", "3").env("OMP_WAIT_POLICY", "passive"))?
+        .stdout)
+}
+
+#[test]
+fn each_fortran_program_keeps_its_result_and_loses_its_directives() {
+    let folder = repository("tests/directives");
+    check_each([files(&folder, "f90"), files(&folder, "f")].concat(), |source| {
+        let (scratch, name) = (Scratch::new(), source.file_name().unwrap().to_str().unwrap());
+        let mut apply = scratch.tilewright(&format!("apply -o {name}"));
+        succeed(name, apply.arg(&source).args(["--", "-fopenmp"]))?;
+        let output = fs::read_to_string(scratch.path(name)).unwrap().to_lowercase();
+        // HSLOT's continuation lines need no sentinel, and are then no Fortran.
+        let plain = fs::read_to_string(&source).unwrap().replace("&\n ", "&\n!");
+        let expected = printed_by(&scratch.write(&format!("plain_{name}"), plain), "")?;
+        let is_same = printed_by(&scratch.path(name), "-fopenmp")? == expected;
+        (is_same && !output.contains("$hslot"))
+            .then_some(())
+            .ok_or(format!("wrong output from {name}"))
+    });
+}
+
+#[test]
+fn nest_repeats_a_loop_on_the_users_word() {
+    let halving = "for (int i = 0; i < n; i++) x[i] = x[i] / 2 + 1;";
+    let models = "#hslot loop(L1)\nfor (int j = 1; j < n / 2; j++) y[j] = 0;
+    #hslot loop(L2)\nfor (int q = 0; q < 5; q += 2) A[0][q] = 0;";
+    let ways = [
+        ("simple(J, 1, M, 2)", "for (int j = 1; j <= 6; j += 2)"),
+        ("pick([L1, L2])", "for (int j = 1; j < n / 2; j++) for (int q = 0; q < 3; q++)"),
+    ];
+    check_each(ways.into(), |(way, around)| {
+        let scratch = Scratch::new();
+        let program = |head: &str| {
+            program_around(&format!("{head}\n{halving}\n{models}\n").replace('#', "#pragma "))
+        };
+        scratch.write(
+            "before.c",
+            program(&format!("#hslot loop(M), nest(M, {way}, LNEW), unroll(LNEW, 2)")),
+        );
+        let mut apply = scratch.tilewright("apply before.c --unchecked --set M=6 -o after.c -- -I");
+        succeed(way, apply.arg(repository("tests/cases")))?;
+        same_results(
+            &scratch.write("expected.c", program(around)),
+            &[scratch.path("after.c")],
+            "-O0",
+        )
     });
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
-use crate::frontend::shared::directives::{Demand, demand};
+use crate::frontend::shared::directives::{self, Demand};
 use crate::frontend::shared::lex::{Kind, Lexeme, lex, text_start};
 use crate::frontend::shared::unit::{Call, Token, Unit, find_calls, macro_names};
 use crate::frontend::{Error, compiled};
@@ -36,12 +36,10 @@ pub fn preprocess(path: &Path, text: Vec<u8>, toolchain: &Toolchain) -> Result<U
     let folder = tempfile::tempdir().map_err(unreadable)?;
     let copy = folder.path().join("marked.c");
     let written = lex(&text);
-    if let Some(plain) = without_directives(path, &text, &written) {
-        std::fs::write(&copy, plain).map_err(unreadable)?;
-        compile(&["-fsyntax-only"], &copy)?;
-    } else {
-        compile(&["-fsyntax-only"], path)?;
-    }
+    compile(
+        &["-fsyntax-only"],
+        directives::hidden(path, &text, &written, &copy).map_err(unreadable)?,
+    )?;
 
     let (mut macros, undefined) = macro_names(&compile(&["-E", "-dD"], path)?, &written);
     macros.extend(BUILT_IN_MACROS.map(String::from));
@@ -51,25 +49,6 @@ pub fn preprocess(path: &Path, text: Vec<u8>, toolchain: &Toolchain) -> Result<U
     std::fs::write(&copy, marked).map_err(unreadable)?;
     let (tokens, reached) = unmark(lex(&compile(&["-E"], &copy)?), &mut calls);
     Ok(Unit { language: Language::C, text, written, tokens, calls, reached, macros, undefined })
-}
-
-/// The text of a pragma that asks for a transformation.
-fn as_directive(lexeme: &Lexeme) -> Option<&str> {
-    let (name, text) = lexeme.directive()?;
-    (name == "pragma" && demand(text).is_some()).then_some(text)
-}
-
-/// The file with blanks for its directives, which a compiler may reject, if it has any.
-fn without_directives(path: &Path, text: &[u8], written: &[Lexeme]) -> Option<Vec<u8>> {
-    let mut plain = text.to_vec();
-    for lexeme in
-        written.iter().filter(|it| as_directive(it).and_then(demand) == Some(Demand::Order))
-    {
-        let line = plain[lexeme.span.clone()].iter_mut();
-        line.filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
-    }
-    let place = format!("#line 1 {:?}\n", path.display().to_string());
-    (plain != text).then(|| [place.as_bytes(), &plain[text_start(text)..]].concat())
 }
 
 fn mark(
@@ -89,7 +68,9 @@ fn mark(
         let gap = if lexeme.kind == Kind::Directive { '\n' } else { ' ' };
         write!(marked, " {AT}{at}{gap}")?;
         // The preprocessor expands no macro in a pragma that it does not know.
-        if let Some(words) = as_directive(lexeme).filter(|it| has_paired_parentheses(it)) {
+        if let Some(words) =
+            directives::written(lexeme, Demand::Companion).filter(|it| has_paired_parentheses(it))
+        {
             write!(marked, "_Pragma(tilewright_marker_text({words}))")?;
             copied = lexeme.span.end;
         }

@@ -36,6 +36,8 @@ pub fn site(
     region.site.type_tests.extend(folded);
     let sizes = bindings.sizes.keys().filter(|name| unit.macros.contains(*name)).sorted();
     region.site.macros.extend(sizes.cloned().map(MacroUse::Digits));
+    let named = program.notes.constants.iter().filter(|((at, _), _)| context.tokens.contains(at));
+    region.site.constants.extend(named.map(|((_, name), value)| (name.clone(), *value)));
     let shares =
         |at: usize| unit.written[at].text.split([' ', ',', ':']).any(|it| lists(SHARING, it));
     let earlier =

@@ -56,6 +56,10 @@ impl Lines {
                 _ if is_directive => lines.directives.extend(
                     lex::lex(line).pop().map(|it| Lexeme { span: at..at + line.len(), ..it }),
                 ),
+                // HSLOT's own compiler takes a continuation with no sentinel.
+                Some(first) if lines.continues_hslot() && *first != b'!' && !form.is_fixed => {
+                    lines.comment(&[b"!", &line[indent..]].concat(), at + indent - 1, form);
+                }
                 _ if form.is_fixed && b"cCdD*".contains(&line[0]) => lines.comment(line, at, form),
                 Some(b'!') if !form.is_fixed || line[..indent] != *b"     " => {
                     lines.comment(&line[indent..], at + indent, form);
@@ -66,6 +70,11 @@ impl Lines {
             at = end + 1;
         }
         lines
+    }
+
+    fn continues_hslot(&self) -> bool {
+        self.continues[1]
+            && self.directives.last().is_some_and(|it| it.text.starts_with("pragma hslot"))
     }
 
     fn fixed(&mut self, line: &[u8], at: usize, length: usize) {

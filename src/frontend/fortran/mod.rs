@@ -49,6 +49,8 @@ struct Place {
 struct Notes {
     /// The tests that each token was read by, in the order that they can be evaluated in.
     tests: BTreeMap<usize, Vec<String>>,
+    /// The integer constants that each pragma names, by its token.
+    constants: BTreeMap<(usize, String), i64>,
     /// How many symbols there are.
     symbols: usize,
     /// The ids of those that last for one statement or one loop.

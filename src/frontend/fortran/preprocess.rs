@@ -10,6 +10,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::lex::{View, lex};
+use crate::frontend::shared::directives;
 use crate::frontend::shared::lex::{self, Kind, Lexeme, text_start};
 use crate::frontend::shared::unit::{Call, Token, Unit, find_calls, macro_names};
 use crate::frontend::{Error, compiled};
@@ -37,10 +38,14 @@ pub fn preprocess(
     for other in toolchain.sources.iter().filter(|it| Language::of(it) == Language::Fortran) {
         own.run(|command| command.arg("-fsyntax-only").arg(other))?;
     }
-    let listing = compile(&["-fsyntax-only", "-fmax-errors=3", "-fdump-fortran-original"], path)?;
+    let form = SourceForm::of(path, &toolchain.flags);
+    let copy = scratch.path().join("marked").with_extension(path.extension().unwrap_or_default());
+    let checked =
+        directives::hidden(path, &text, &as_written(&text, form), &copy).map_err(unreadable)?;
+    let listing =
+        compile(&["-fsyntax-only", "-fmax-errors=3", "-fdump-fortran-original"], checked)?;
     let listing = String::from_utf8_lossy(&listing).into_owned();
 
-    let form = SourceForm::of(path, &toolchain.flags);
     if !form.is_preprocessed {
         return Ok((plain(text, form), listing));
     }
@@ -52,7 +57,6 @@ pub fn preprocess(
         let span = written[*at].span.start..written[call.end - 1].span.end;
         call.text = cased(&Lexeme { span, ..written[*at].clone() });
     }
-    let copy = scratch.path().join("marked").with_extension(path.extension().unwrap_or_default());
     std::fs::write(&copy, mark(&text, &written, &calls)).map_err(unreadable)?;
     let (output, origins) = unmark(&compile(&["-E"], &copy)?, &mut calls);
     // What a macro's body mentions, it mentions in any case.

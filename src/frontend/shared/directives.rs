@@ -1,12 +1,14 @@
 //! Pragmas that ask for a transformation: which they are, and the loops that they stand on.
 
 use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
 
 use itertools::Itertools;
 
 use super::context::Context;
 use super::find::is_loop;
-use super::lex::{Kind, first_word, lex};
+use super::lex::{Kind, Lexeme, first_word, lex, text_start};
 use super::syntax::{Shape, Statement};
 use super::unit::{Tokens, Unit};
 use crate::ir::Directive;
@@ -52,8 +54,34 @@ pub fn among(unit: &Unit, tokens: Tokens, least: Demand) -> impl Iterator<Item =
     })
 }
 
-/// The directives of a region in source order, each with its token.
-pub fn of_region(context: &Context) -> Vec<(Tokens, Directive)> {
+/// The text of a written line, if it is a pragma that demands at least so much.
+pub fn written(lexeme: &Lexeme, least: Demand) -> Option<&str> {
+    let (name, text) = lexeme.directive()?;
+    (name == "pragma" && demand(text) >= Some(least)).then_some(text)
+}
+
+/// The file for a compiler to check: `path` itself, or a `copy` with blanks for the directives,
+/// which compilers may reject.
+pub fn hidden<'a>(
+    path: &'a Path,
+    text: &[u8],
+    lexemes: &[Lexeme],
+    copy: &'a Path,
+) -> io::Result<&'a Path> {
+    let mut plain = text.to_vec();
+    for lexeme in lexemes.iter().filter(|it| written(it, Demand::Order).is_some()) {
+        let line = plain[lexeme.span.clone()].iter_mut();
+        line.filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+    }
+    if plain == text {
+        return Ok(path);
+    }
+    let place = format!("# 1 {:?}\n", path.display().to_string());
+    std::fs::write(copy, [place.as_bytes(), &plain[text_start(text)..]].concat()).map(|()| copy)
+}
+
+/// The directives of a region, in source order.
+pub fn of_region(context: &Context) -> Vec<Directive> {
     let (unit, mut found) = (context.file.unit, Vec::new());
     if among(unit, context.tokens.clone(), Demand::Wish).next().is_some() {
         collect(unit, context.statements, 0, &mut found);
@@ -61,14 +89,14 @@ pub fn of_region(context: &Context) -> Vec<(Tokens, Directive)> {
     found
 }
 
-fn collect(unit: &Unit, list: &[Statement], level: usize, found: &mut Vec<(Tokens, Directive)>) {
+fn collect(unit: &Unit, list: &[Statement], level: usize, found: &mut Vec<Directive>) {
     for (at, statement) in list.iter().enumerate() {
         match &statement.shape {
             Shape::Pragma(text) if demand(text).is_some() => {
                 let next = list[at..].iter().find(|it| !matches!(it.shape, Shape::Pragma(_)));
                 let on = next.filter(|it| is_loop(it)).map(|it| unit.span(&it.tokens));
                 let (text, span) = (text.clone(), unit.span(&statement.tokens));
-                found.push((statement.tokens.clone(), Directive { text, span, on, level }));
+                found.push(Directive { text, span, on, level });
             }
             Shape::For(_) => collect(unit, &statement.inner, level + 1, found),
             _ => collect(unit, &statement.inner, level, found),

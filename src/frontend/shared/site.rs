@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::context::Context;
-use super::directives;
+use super::directives::{self, Demand};
 use super::lex::text_start;
 use super::lower::Bindings;
 use super::simplify::Simple;
@@ -36,17 +36,17 @@ pub fn place(context: &Context) -> Result<Site, Refusal> {
     let is_marked = *tokens != body;
     let lines = if is_marked { between_marks(context, &body) } else { span.clone() };
 
-    let (mut declarations, mut edits, mut directives) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut declarations, mut edits) = (Vec::new(), Vec::new());
     for (statement, names) in context.lasting_declarations() {
         let (declaration, assignments) = take_apart(context, statement, names)?;
         declarations.push(declaration);
         edits.push((unit.span(&statement.tokens), assignments));
     }
-    for (pragma, directive) in directives::of_region(context) {
-        if unit.is_boundary(pragma.start) && unit.is_boundary(pragma.end) {
-            edits.push((whole_lines(unit, directive.span.clone()), Vec::new()));
+    let directives = directives::of_region(context);
+    for at in directives::among(unit, body, Demand::Companion).filter(|_| !directives.is_empty()) {
+        if unit.is_boundary(at) && unit.is_boundary(at + 1) {
+            edits.push((whole_lines(unit, unit.span(&(at..at + 1))), Vec::new()));
         }
-        directives.push(directive);
     }
     let (mut original, mut copied) = (Vec::new(), lines.start);
     for (replaced, text) in edits.into_iter().sorted_by_key(|(span, _)| span.start) {

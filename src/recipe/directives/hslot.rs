@@ -319,6 +319,7 @@ fn specialize(
     if names.len() != values.len() || names.is_empty() {
         return misuse("specialize");
     }
+    let names = names.iter().map(|name| nest.spelled(name)).collect_vec();
     let comparisons = |relation: &'static str| {
         names.iter().zip(values).map(move |(name, value)| {
             let number = value.split('_').next().unwrap_or_default().replace('d', "e");

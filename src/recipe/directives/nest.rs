@@ -122,14 +122,27 @@ impl Nest {
         self.places(target).into_iter().map(|place| self.evaluate(call(place))).collect()
     }
 
+    /// A name as the region has it, though a directive may have it in another case.
+    pub fn spelled(&self, name: &str) -> String {
+        let draft = self.draft();
+        let region = draft.region();
+        let sizes = region.parameters.iter().map(|size| &size.name);
+        let all = sizes
+            .chain(region.variables.iter().map(|it| &it.name))
+            .chain(region.site.constants.keys());
+        let alike =
+            all.filter(|each| each.eq_ignore_ascii_case(name)).min_by_key(|each| *each != name);
+        alike.cloned().unwrap_or(name.to_owned())
+    }
+
     /// The value that `--set` gives a name, or else the one that the source shows.
     pub fn value_of(&self, name: &str) -> Option<i64> {
         let (session, draft) = (self.session.borrow(), self.draft());
         let mut given = session.setup.fixed.iter().filter(|(it, _)| it.eq_ignore_ascii_case(name));
         let shown = || {
-            let sizes = draft.region().parameters.iter();
+            let (name, sizes) = (self.spelled(name), draft.region().parameters.iter());
             let size = sizes.filter(|size| size.name == name).find_map(|size| size.value);
-            size.or(draft.region().site.constants.get(name).copied())
+            size.or(draft.region().site.constants.get(&name).copied())
         };
         given.next().map_or_else(shown, |(_, value)| value.parse().ok())
     }

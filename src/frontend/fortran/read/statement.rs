@@ -6,6 +6,7 @@ use crate::frontend::fortran::obstacle;
 use crate::frontend::fortran::outline::Line;
 use crate::frontend::fortran::term::Cursor;
 use crate::frontend::shared::build;
+use crate::frontend::shared::lex::lex;
 use crate::frontend::shared::obstacle::{DEEP, MOST_NESTING, Obstacle};
 use crate::frontend::shared::syntax::{Form, Node, Shape, Statement};
 use crate::frontend::shared::types::CType;
@@ -185,6 +186,12 @@ impl<'a> Reader<'a, '_> {
     fn pragma(&mut self, text: &str) -> Shape {
         if text.starts_with("omp ") && text.contains("workshare") {
             self.is_shared_work = !text.starts_with("omp end");
+        }
+        for word in lex(text.as_bytes()) {
+            let value = self
+                .entry(&word.text)
+                .and_then(|(_, entry)| entry.value.filter(|_| entry.has("PARAMETER")));
+            self.notes.constants.extend(value.map(|value| ((self.end - 1, word.text), value)));
         }
         if text.starts_with('$') {
             Shape::Refused(obstacle::OPENMP)
