@@ -222,8 +222,11 @@ fn each_fortran_program_keeps_its_result_and_loses_its_directives() {
         // HSLOT's continuation lines need no sentinel, and are then no Fortran.
         let plain = fs::read_to_string(&source).unwrap().replace("&\n ", "&\n!");
         let expected = printed_by(&scratch.write(&format!("plain_{name}"), plain), "")?;
-        let is_same = printed_by(&scratch.path(name), "-fopenmp")? == expected;
-        (is_same && !output.contains("$hslot"))
+        // A nest that is left to the original would stop the program.
+        let entering = output
+            .replace("if (.not. tw_done) then\n", "if (.not. tw_done) then\n      error stop\n");
+        let is_same = printed_by(&scratch.write(name, &entering), "-fopenmp")? == expected;
+        (is_same && entering != output && !output.contains("$hslot"))
             .then_some(())
             .ok_or(format!("wrong output from {name}"))
     });
