@@ -10,6 +10,7 @@ mod cost;
 mod fusion;
 mod innermost;
 mod nest;
+mod origin;
 mod plan;
 mod residence;
 mod strips;
@@ -60,8 +61,10 @@ pub fn variants<'a>(
     let trips = trips::Trips::new(goal.sizes.clone());
     let planned = styles.into_iter().filter_map(move |(name, style)| {
         let context = Context { machine, trips: &trips, threads: goal.threads, style };
-        let plan = threads::share(nest::plan_region(Plan::new(draft.clone(), &context)));
-        let is_useful = !plan.draft.steps().is_empty() && plan.draft.is_legal();
+        let start = origin::count_from_zero(Plan::new(draft.clone(), &context));
+        let preliminaries = start.draft.steps().len();
+        let plan = threads::share(nest::plan_region(start));
+        let is_useful = plan.draft.steps().len() > preliminaries && plan.draft.is_legal();
         is_useful.then(|| {
             (
                 plan.draft.schedule().clone(),
