@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::lines::{Lines, conditional, construct, declarations, joined};
 use super::names::Namer;
-use super::procedure::{define, entry_name, forward, interface};
+use super::procedure::{define, entry_name, forward, generic, interface};
 use crate::codegen::Kernel;
 use crate::codegen::dispatch::Case;
-use crate::codegen::entry::{guarded, watched};
+use crate::codegen::entry::watched;
 use crate::ir::{MacroUse, Region, Storage};
 use crate::toolchain::SourceForm;
 
@@ -80,7 +80,7 @@ fn call(entry: &str, namer: &Namer) -> (Lines, Lines) {
         _ => it.spelling.clone(),
     }));
     arguments.extend(watched(region).into_iter().map(|it| it.lvalue.clone()));
-    lines.push(format!("call {}({})", guarded(entry, region), arguments.join(", ")));
+    lines.push(format!("call {}({})", generic(entry), arguments.join(", ")));
     (declarations(locals), lines)
 }
 

@@ -53,6 +53,12 @@ fn subroutine(name: &str, spots: &[String], namer: &Namer, body: Lines) -> Lines
         .collect()
 }
 
+/// The generic name by which `entry` is called. Called by its own, gfortran would warn that the
+/// interface differs from the definition.
+pub fn generic(entry: &str) -> String {
+    format!("{}call", entry.strip_suffix("entry").unwrap_or(entry))
+}
+
 /// The interface of the [`guarded`] form of `entry`. It lets the call compile even where a build's
 /// flags give the arrays other types, and the call is never reached.
 pub fn interface(entry: &str, namer: &Namer) -> Lines {
@@ -65,7 +71,7 @@ pub fn interface(entry: &str, namer: &Namer) -> Lines {
         unchecked.coalesce(|a, b| if full(&a, &b) { Err((a, b)) } else { Ok(format!("{a}, {b}")) });
     let body = lists.map(|names| format!("!GCC$ attributes no_arg_check :: {names}")).collect();
     let declared = subroutine(&guarded(entry, region), &spots, namer, body);
-    construct("interface", declared, "end interface")
+    construct(format!("interface {}", generic(entry)), declared, "end interface")
 }
 
 /// A call that hands everything on from the body of one entry to another.
@@ -75,7 +81,7 @@ pub fn forward(entry: &str, namer: &Namer) -> String {
 
 fn call_guarded(entry: &str, spots: &[String], namer: &Namer) -> String {
     let arguments = dummies(namer).iter().chain(spots).join(", ");
-    format!("call {}({arguments})", guarded(entry, namer.region))
+    format!("call {}({arguments})", generic(entry))
 }
 
 /// Defines `entry` and its [`guarded`] form, which has these lines after its dummy arguments.
