@@ -29,6 +29,8 @@ fn shipped(extension: &str) -> Vec<PathBuf> {
     let folders = entries(&repository("recipes")).into_iter().filter(|path| path.is_dir());
     // This one has index arrays, which seeded values would not fit.
     let seeded = folders.filter(|folder| !folder.ends_with("kripke"));
+    // `tune` checks the Fortran one, in `fortran_runs`.
+    let seeded = seeded.filter(|folder| !folder.ends_with("dgemm"));
     seeded.flat_map(|folder| files(&folder, extension)).collect()
 }
 
