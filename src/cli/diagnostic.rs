@@ -95,6 +95,15 @@ impl Diagnostic {
         text.into_iter().fold(self, Self::help)
     }
 
+    /// Fails with the last of any errors, and shows those before it.
+    pub fn fail_on(errors: impl Iterator<Item = Self>) -> Result<(), Self> {
+        let last = errors.reduce(|earlier, later| {
+            earlier.emit();
+            later
+        });
+        last.map_or(Ok(()), Err)
+    }
+
     /// Writes it to standard error, in colour if that is a terminal.
     pub fn emit(self) {
         if self.is_note && is_quiet() {

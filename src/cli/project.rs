@@ -4,7 +4,6 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::cluster::Node;
-
 use super::diagnostic::Diagnostic;
 use crate::codegen;
 use crate::frontend::{Refusal, Source};
@@ -49,17 +48,10 @@ impl Project {
         Err(self.quote(error, Some(first.clone())))
     }
 
-    fn fail_on_refusals(&self) -> Result<(), Diagnostic> {
-        let mut errors = self.refusals(Diagnostic::error).collect_vec();
-        let last = errors.pop();
-        errors.into_iter().for_each(Diagnostic::emit);
-        last.map_or(Ok(()), Err)
-    }
-
     /// Tells of the regions that were refused. Fails if there is no other.
     pub fn warn_of_refusals(&self) -> Result<(), Diagnostic> {
         if self.drafts.is_empty() {
-            return self.fail_on_refusals();
+            return Diagnostic::fail_on(self.refusals(Diagnostic::error));
         }
         let warning = |cause| Diagnostic::warning(format!("a region stays as it is: {cause}"));
         self.refusals(warning).for_each(Diagnostic::emit);

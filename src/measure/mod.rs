@@ -47,7 +47,7 @@ pub use peaks::peaks;
 pub use process::Stop;
 pub use program::Program;
 pub use simulate::Simulator;
-pub use sizes::{Sizes, complete_sizes, sizes_near};
+pub use sizes::{Sizes, complete_sizes, format_sizes, sizes_near};
 pub use timing::{Timing, format_seconds};
 pub use worker::serve;
 pub use workshop::{Building, Built, Conditions, Workshop};

@@ -1,6 +1,7 @@
 //! Values for a region's parameters, where no run of the user's program gives them.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use itertools::Itertools;
 
@@ -47,7 +48,12 @@ pub(super) fn awkward_sizes(region: &Region) -> Vec<Point> {
 /// The sizes as a user would pass them.
 pub(super) fn spell(region: &Region, sizes: &Point) -> String {
     let named = sizes.parameters.iter().map(|(&at, value)| (label(&region.parameters[at]), value));
-    named.map(|(name, value)| format!("{name}={value}")).join(",")
+    format_sizes(named)
+}
+
+/// Names with their values, as `--size` takes them.
+pub fn format_sizes(sizes: impl IntoIterator<Item = (impl Display, impl Display)>) -> String {
+    sizes.into_iter().map(|(name, value)| format!("{name}={value}")).join(",")
 }
 
 /// What the user calls a parameter: `N`, where generated code has `N_`.

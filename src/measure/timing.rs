@@ -1,6 +1,7 @@
 //! Raw samples, and what may be concluded from them.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,11 @@ impl Timing {
         (quantile(&self.samples, 0.75) - quantile(&self.samples, 0.25)) / self.seconds()
     }
 
+    /// Half the spread, given two samples or more.
+    pub fn uncertainty(&self) -> Option<f64> {
+        (self.samples.len() > 1).then(|| self.spread() / 2.0)
+    }
+
     /// Whether this is better by more than noise explains. Time decides unless the scores do.
     pub fn beats(&self, other: &Self) -> bool {
         let faster = is_less(&self.samples, &other.samples);
@@ -68,6 +74,14 @@ impl Timing {
             .for_each(|it| *it *= factor);
         self.counts.values_mut().for_each(|count| *count = (*count as f64 * factor) as u64);
         self
+    }
+}
+
+/// The time with its uncertainty.
+impl Display for Timing {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&format_seconds(self.seconds()))?;
+        self.uncertainty().iter().try_for_each(|share| write!(f, " ±{:.1}%", 100.0 * share))
     }
 }
 

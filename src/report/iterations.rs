@@ -9,6 +9,7 @@ use super::chart::{Chart, Ink, Mark, Scale};
 use super::page::{Block, Figure, Page};
 use crate::analysis::Points;
 use crate::ir::{Leaf, Point, Region, Schedule};
+use crate::measure::format_sizes;
 
 const MOST_STEPS: usize = 200_000;
 /// More points than this run into one another.
@@ -43,7 +44,7 @@ pub fn iteration_spaces(source: &str, drawings: &[Drawing]) -> Result<Page, Erro
     for drawing in drawings {
         let Drawing { region, sizes, .. } = drawing;
         let named = sizes.parameters.iter().map(|(&at, it)| (&region.parameters[at].name, it));
-        let named = named.map(|(name, value)| format!("{name}={value}")).join(",");
+        let named = format_sizes(named);
         blocks.push(Block::Heading(format!("{} ({named})", region.name)));
         let before = drawing.instances(&region.schedule)?;
         let dependences = drawing.dependences(&before);

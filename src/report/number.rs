@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use crate::measure::{Timing, format_seconds};
+use crate::measure::Timing;
 
 /// Three significant digits, with k, M, G or T from ten thousand on.
 pub fn brief(value: f64) -> String {
@@ -17,21 +17,10 @@ pub fn brief(value: f64) -> String {
     format!("{}{prefix}", digits.trim_end_matches('.'))
 }
 
-/// Half the distance between the quartiles as a share of the median, given two samples or more.
-pub fn uncertainty(timing: &Timing) -> Option<f64> {
-    (timing.samples.len() > 1).then(|| timing.spread() / 2.0)
-}
-
-/// A time with its uncertainty.
-pub fn time(timing: &Timing) -> String {
-    let spread = uncertainty(timing).map(|share| format!(" ±{:.1}%", 100.0 * share));
-    format_seconds(timing.seconds()) + spread.as_deref().unwrap_or_default()
-}
-
 /// How much faster `new` is, with the two uncertainties added in quadrature.
 pub fn speedup(old: &Timing, new: &Timing) -> String {
     let gain = old.seconds() / new.seconds();
-    match uncertainty(old).zip(uncertainty(new)) {
+    match old.uncertainty().zip(new.uncertainty()) {
         Some((old, new)) => format!("{gain:.2}× ±{:.2}", gain * old.hypot(new)),
         None => format!("{gain:.2}×"),
     }

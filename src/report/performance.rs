@@ -50,11 +50,6 @@ impl Contender<'_> {
     }
 }
 
-/// Sizes as `--size` takes them.
-pub fn spell(sizes: &Sizes) -> String {
-    sizes.iter().map(|(name, value)| format!("{name}={value}")).join(",")
-}
-
 /// What the levels of memory are called, for a list that ends with main memory.
 fn levels(peaks: &Peaks) -> impl Iterator<Item = (String, f64)> {
     let last = peaks.gigabytes_per_second.len();

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Error;
-use super::number::{brief, speedup, time, uncertainty};
+use super::number::{brief, speedup};
 use super::page::{Block, Cell, Page};
-use super::performance::{self, Contender, spell};
+use super::performance::{self, Contender};
 use crate::analysis::Work;
 use crate::machine::Machine;
-use crate::measure::{Conditions, Outcome, Sizes, Timing, format_seconds};
+use crate::measure::{Conditions, Outcome, Sizes, Timing, format_seconds, format_sizes};
 use crate::search::as_text;
 
 /// Everything that one run of `profile` found.
@@ -82,7 +82,7 @@ impl Reading {
 
     fn place(&self) -> String {
         let at = if self.sizes.is_empty() { "" } else { " at " };
-        format!("{}{at}{}", self.region, spell(&self.sizes))
+        format!("{}{at}{}", self.region, format_sizes(&self.sizes))
     }
 
     fn cause(&self) -> Option<String> {
@@ -121,8 +121,8 @@ impl Profile {
                     ["region", "sizes", "code"].into_iter().chain(keys).chain(["cause"]),
                 )?;
             }
-            let names =
-                [&reading.region, &spell(&reading.sizes), &reading.code].map(|it| as_text(it));
+            let names = [&reading.region, &format_sizes(&reading.sizes), &reading.code]
+                .map(|it| as_text(it));
             let values = figures.iter().map(|figure| figure.value.map(|it| it.to_string()));
             let values = values.chain([reading.cause()]).map(Option::unwrap_or_default);
             table.write_record(names.into_iter().chain(values))?;
@@ -211,7 +211,7 @@ impl Profile {
         let ratio = |a: Option<f64>, b: Option<f64>| Some(a? / b?).filter(|it| it.is_finite());
         let count = |name: &str| Some(*timing?.counts.get(name)? as f64);
         add("seconds", "time", seconds, format_seconds);
-        add("uncertainty", "±", timing.and_then(uncertainty), percent);
+        add("uncertainty", "±", timing.and_then(Timing::uncertainty), percent);
         add("speedup", "speed-up", ratio(before, seconds), |gain| format!("{gain:.2}×"));
         add("flops", "FLOP", reading.work.flops, brief);
         add("bytes", "bytes", reading.work.bytes, brief);
@@ -251,10 +251,10 @@ impl Profile {
 /// The original is the first contender.
 fn verdict(contenders: &[Contender]) -> String {
     let Some((original, others)) = contenders.split_first() else { return String::new() };
-    let before = time(original.timing);
+    let before = original.timing;
     match others.iter().min_by(|a, b| a.timing.seconds().total_cmp(&b.timing.seconds())) {
         Some(best) if best.timing.beats(original.timing) => {
-            let (gain, after) = (speedup(original.timing, best.timing), time(best.timing));
+            let (gain, after) = (speedup(original.timing, best.timing), best.timing);
             format!("{gain} speed-up with {}, from {before} to {after}", best.name)
         }
         Some(_) => format!("no recipe beats the original ({before})"),

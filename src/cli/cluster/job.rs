@@ -46,7 +46,7 @@ pub enum Order {
 /// What a search asks of a bench.
 #[derive(Serialize, Deserialize)]
 pub enum Work {
-    /// Try each piece of code. The best so far has this share of the original's cost.
+    /// Try each piece of code. The time to beat is this share of the original's.
     Trials(Vec<Ticket>, f64),
     /// Time code, or with `None` the original, in so many turns of so many seconds.
     Race(Vec<Option<Ticket>>, usize, f64),
@@ -144,7 +144,7 @@ impl Shift<'_> {
 
     /// Compiles side by side and times one at a time, from where any earlier job ended.
     fn try_each(&self, bench: &mut Bench, tickets: &[Ticket], share: f64) -> Result<(), Error> {
-        let mut best = share * bench.baseline().cost();
+        let mut best = share * bench.baseline().seconds();
         let open = tickets.iter().enumerate().skip(self.task.answered()?.len()).collect_vec();
         for group in open.chunks(thread::available_parallelism().map_or(1, usize::from)) {
             let running: Vec<_> = group.iter().map(|(_, it)| it.start(bench)).try_collect()?;
@@ -155,7 +155,9 @@ impl Shift<'_> {
                     Ok(built) => bench.trial(&built, best)?,
                     Err(failure) => Err(failure),
                 };
-                best = outcome.iter().map(|it| it.timing.cost()).fold(best, f64::min);
+                // Where an event is the objective, a fast trial says nothing about the others.
+                let timed = outcome.iter().filter(|it| it.timing.scores.is_none());
+                best = timed.map(|it| it.timing.seconds()).fold(best, f64::min);
                 self.report(bench, item, &outcome, outcome.is_err())?;
             }
         }

@@ -102,8 +102,7 @@ impl Tune {
         let sources = [&self.input.source].into_iter().chain(&self.more).map(PathBuf::as_path);
         let sources = sources.unique_by(|it| it.canonicalize().unwrap_or(it.into())).collect_vec();
         let commands = self.build.as_deref().zip(self.run.as_deref());
-        // A cluster's login node is no place to build.
-        let commands = commands.filter(|_| !self.slurm.is_wanted() && !self.dry_run);
+        let commands = commands.filter(|_| !self.dry_run);
         let read = commands.is_none().then(|| self.open(&sources, None)).transpose()?;
         if self.dry_run {
             let counts = read.iter().flatten().map(File::count_points).flatten_ok();
@@ -123,7 +122,8 @@ impl Tune {
             1 => vec![(sources[0], read.remove(0).tune(&folder, &path, &stop)?)],
             _ => self.tune_each(&sources, read, &path, &stop),
         };
-        self.conclude(outcomes, build.filter(|_| !stop.is_interrupted()))
+        // A cluster's login node is no place to run the project.
+        self.conclude(outcomes, build.filter(|_| !stop.is_interrupted() && !self.slurm.is_wanted()))
     }
 
     fn open(&self, sources: &[&Path], build: Option<&Build>) -> Result<Vec<File>, Diagnostic> {
@@ -188,10 +188,7 @@ impl Tune {
             files::print(runs.as_text())?;
         }
         let failures = outcomes.into_iter().filter_map(|(_, outcome)| outcome.failure);
-        let mut failures = failures.chain(tried.and_then(Result::err)).collect_vec();
-        let last = failures.pop();
-        failures.into_iter().for_each(Diagnostic::emit);
-        last.map_or(Ok(()), Err)
+        Diagnostic::fail_on(failures.chain(tried.and_then(Result::err)))
     }
 }
 

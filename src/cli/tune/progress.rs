@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::summary;
 use crate::cli::diagnostic;
-use crate::measure::{Timing, format_seconds};
+use crate::measure::{Timing, format_seconds, format_sizes};
 use crate::search::{History, Setting};
 
 /// The progress of one search.
@@ -50,7 +50,7 @@ impl Progress {
         let (number, best) = (trial.number, history.best_seconds());
         let (time, gain) = (format_seconds(best), history.baseline.seconds() / best);
         if trial.shortened && history.trials.iter().filter(|it| it.shortened).count() == 1 {
-            let sizes = history.shortening.iter().map(|it| summary::sizes(&it.sizes)).join("");
+            let sizes = history.shortening.iter().map(|it| format_sizes(&it.sizes)).join("");
             self.say(&format!("  runs are long, so from here times are estimated at {sizes}"));
         }
         if let Some(timing) = trial.timing().filter(|it| it.cost() == history.best_cost()) {

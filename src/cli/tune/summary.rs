@@ -6,22 +6,17 @@ use serde_json::{Map, Value, json};
 use super::region::Tuned;
 use super::results::Results;
 use crate::cli::diagnostic::Diagnostic;
-use crate::measure::{Failure, Sizes, Timing, format_seconds};
+use crate::measure::{Failure, Timing, format_sizes};
 use crate::recipe::Answer;
 use crate::search::{Census, Setting, Skip, Trial};
 
 /// What the runs started from.
 pub fn inputs(setting: &Setting) -> String {
     let origin = if setting.captured { "inputs from the program" } else { "seeded inputs" };
-    match sizes(&setting.sizes) {
+    match format_sizes(&setting.sizes) {
         none if none.is_empty() => format!("with {origin}"),
         sizes => format!("with {origin} at {sizes}"),
     }
-}
-
-/// As `--size` takes them.
-pub fn sizes(sizes: &Sizes) -> String {
-    sizes.iter().map(|(name, value)| format!("{name}={value}")).join(",")
 }
 
 /// How a trial must be built, unless as the user builds.
@@ -62,16 +57,8 @@ pub fn headline(Tuned { case, setting, verdict, .. }: &Tuned) -> String {
 /// The time, after the count of the objective if there is one.
 pub fn figures(setting: &Setting, timing: &Timing) -> String {
     match setting.conditions.objective.as_ref().zip(timing.score()) {
-        Some((event, score)) => format!("{score:.0} {} in {}", event.name, time(timing)),
-        None => time(timing),
-    }
-}
-
-fn time(timing: &Timing) -> String {
-    let seconds = format_seconds(timing.seconds());
-    match timing.samples.len() {
-        1 => seconds,
-        _ => format!("{seconds} ±{:.1}%", 50.0 * timing.spread()),
+        Some((event, score)) => format!("{score:.0} {} in {timing}", event.name),
+        None => timing.to_string(),
     }
 }
 
@@ -107,7 +94,9 @@ fn details(Tuned { setting, history, verdict, .. }: &Tuned) -> Vec<String> {
     let tally = tally.map(|(status, count)| format!("{count} {status}")).join(", ");
     lines.push(format!("searched: {extent}, {:.1} s: {tally}", verdict.elapsed));
 
-    lines.extend(history.shortening.iter().map(|it| format!("screened at: {}", sizes(&it.sizes))));
+    lines.extend(
+        history.shortening.iter().map(|it| format!("screened at: {}", format_sizes(&it.sizes))),
+    );
 
     // One example of each kind of trouble; trials.csv has them all.
     let failures =

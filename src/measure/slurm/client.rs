@@ -144,7 +144,9 @@ impl Client {
         match process.wait(&Stop::default(), |age| age > GRACE && stop.is_interrupted())? {
             None => Err(Error::Interrupted),
             Some(status) if !status.success() => {
-                Err(Refused(name, process.complaint(status)).into())
+                let complaint = process.complaint(status);
+                let said = complaint.split_once('\n').map_or(&*complaint, |(_, said)| said);
+                Err(Refused(name, said.to_owned()).into())
             }
             Some(_) => Ok(String::from_utf8_lossy(&fs::read(printed)?).into_owned()),
         }

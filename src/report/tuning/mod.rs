@@ -10,12 +10,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use super::number::{brief, speedup, time};
+use super::number::{brief, speedup};
 use super::page::{Block, Figure, Page};
 use super::performance::{self, Contender, facts};
 use crate::analysis::Work;
 use crate::machine::Peaks;
-use crate::measure::Timing;
+use crate::measure::{Timing, format_sizes};
 use crate::search::{Ending, History, Setting, Trial, VARIANT};
 
 /// One region's search, at one set of sizes.
@@ -75,8 +75,8 @@ impl Search {
         let name = &self.name;
         match (&self.history.verdict, self.winner()) {
             (Some(verdict), Some((_, timing))) => {
-                let (gain, before) = (speedup(&verdict.original, timing), time(&verdict.original));
-                format!("{name}: {gain} speed-up, from {before} to {}", time(timing))
+                let (gain, before) = (speedup(&verdict.original, timing), &verdict.original);
+                format!("{name}: {gain} speed-up, from {before} to {timing}")
             }
             (None, _) => format!("{name}: the search has not ended; the same command resumes it"),
             (Some(verdict), None) => {
@@ -85,7 +85,7 @@ impl Search {
                     (_, 0) => "every trial failed",
                     _ => "nothing was faster",
                 };
-                format!("{name}: {why}, so the original stays ({})", time(&verdict.original))
+                format!("{name}: {why}, so the original stays ({})", verdict.original)
             }
         }
     }
@@ -147,7 +147,7 @@ impl Search {
             ("Tied with trial", verdict.map(|verdict| verdict.ties.iter().join(", "))),
             ("Checked", checked),
             ("Inputs", Some(origin.to_owned())),
-            ("Sizes", Some(performance::spell(&self.setting.sizes))),
+            ("Sizes", Some(format_sizes(&self.setting.sizes))),
             ("Searched", Some(format!("{extent}, {:.1} s", self.history.elapsed()))),
             ("Points", Some(tally.format(", ").to_string())),
         ])];

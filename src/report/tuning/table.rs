@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Search;
 use crate::measure::{Timing, format_seconds};
 use crate::recipe::Value;
-use crate::report::number::{brief, uncertainty};
+use crate::report::number::brief;
 use crate::report::page::{Block, Cell};
 use crate::search::{Skip, Trial};
 
@@ -29,7 +29,7 @@ pub fn trials(Search { setting, history, .. }: &Search) -> Vec<Block> {
             Cell::text(trial.map_or(0, |trial| trial.number)),
             Cell::text(trial.map_or("original", Trial::status)),
             Cell::number(seconds, format_seconds),
-            Cell::number(timing.and_then(uncertainty), |it| format!("{:.1}%", 100.0 * it)),
+            Cell::number(timing.and_then(Timing::uncertainty), |it| format!("{:.1}%", 100.0 * it)),
             Cell::number(seconds.map(|it| original / it), |it| format!("{it:.2}×")),
         ];
         cells.extend(parameters.iter().map(|&name| {

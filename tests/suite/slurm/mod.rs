@@ -175,6 +175,17 @@ fn a_sweep_is_profiled_in_order_under_a_quota_of_jobs() {
 }
 
 #[test]
+fn a_project_gives_its_flags_and_runs_on_a_node_alone() {
+    let cluster = Cluster::start("");
+    let project = Project::new(&cluster);
+    project.shim("build", "cc -O2 -DSIZE=33 kernel.c -o program");
+    let runs = project.scratch.path("runs");
+    project.shim("run", &format!("echo $SLURMD_NODENAME >>{}; ./program", runs.display()));
+    project.assert(&format!("{TUNE} --trials 1 --build ./build --run ./run")).success();
+    assert_eq!((project.journal().0.sizes["n"], &*project.read("runs")), (33, "node1\n"));
+}
+
+#[test]
 fn what_goes_wrong_on_a_cluster_is_explained() {
     let cluster = Cluster::start("");
     let project = Project::new(&cluster);
