@@ -16,7 +16,7 @@ use crate::transform::Draft;
 /// Run a recipe or the file's directives, verify the result, and write the transformed source
 #[derive(Args)]
 pub struct Apply {
-    /// The recipe, a Rhai script [default: the directives in the source]
+    /// The recipe: Rhai, or a script of CHiLL (.script, .py) or Loopy (.t) [default: the directives in the source]
     #[arg(long, value_name = "FILE")]
     recipe: Option<PathBuf>,
     /// Follow directives that cannot be verified, too
@@ -34,8 +34,9 @@ pub struct Apply {
 }
 
 impl Apply {
-    pub fn run(self) -> Result<(), Diagnostic> {
+    pub fn run(mut self) -> Result<(), Diagnostic> {
         let recipe = self.recipe.as_deref().map(files::read_recipe).transpose()?;
+        self.input.aim_at(&recipe)?;
         let project = self.input.open()?;
         let changed = match &recipe {
             Some(recipe) => self.follow_recipe(&project, recipe)?,

@@ -13,7 +13,7 @@ pub fn read_recipe(path: &Path) -> Result<Recipe, Diagnostic> {
     let name = path.display().to_string();
     let text = read_text(path)
         .map_err(|cause| Diagnostic::error(format!("cannot read the recipe {name}: {cause}")))?;
-    Recipe::parse(&name, &text)
+    Recipe::of_file(&name, &text)
         .map_err(|error| Diagnostic::error(&error).quoting(&name, text.as_bytes(), error.span))
 }
 

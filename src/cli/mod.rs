@@ -5,6 +5,7 @@ mod cluster;
 mod diagnostic;
 mod extras;
 mod files;
+mod import;
 mod machine;
 mod measuring;
 mod optimize;
@@ -14,6 +15,7 @@ mod profile;
 mod project;
 mod report;
 mod show;
+mod source;
 mod target;
 mod tune;
 mod variants;
@@ -45,6 +47,7 @@ enum Command {
     Profile(profile::Compare),
     Report(report::Report),
     Machine(machine::Describe),
+    Import(import::Import),
     Completions(extras::Completions),
     Man(extras::Man),
     Definitions(extras::Definitions),
@@ -82,6 +85,7 @@ pub fn main() -> ExitCode {
         Command::Profile(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Machine(command) => command.run(),
+        Command::Import(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
         Command::Definitions(command) => command.run(),

@@ -8,17 +8,17 @@ use std::rc::Rc;
 use clap::Args;
 
 use super::diagnostic::Diagnostic;
-use super::files;
 use super::project::Project;
-use crate::frontend::{self, Source};
+use super::{files, source};
+use crate::frontend::Source;
 use crate::ir::Region;
 use crate::machine::Machine;
-use crate::recipe::Fixed;
+use crate::recipe::{Fixed, Recipe, Regions};
 use crate::toolchain::{Language, Toolchain};
 use crate::transform::{Draft, Settings};
 
 // The source file and how it is built.
-#[derive(Args, Clone)]
+#[derive(Args, Default, Clone)]
 pub struct Input {
     /// A C or Fortran file with a region between `#pragma scop` and `#pragma endscop` (`!$pragma`)
     pub source: PathBuf,
@@ -40,9 +40,20 @@ pub struct Input {
     /// The compiler's flags, after $CFLAGS or $FFLAGS, and further source files [default: -O3 -march=native]
     #[arg(last = true, value_name = "FLAGS")]
     pub flags: Vec<OsString>,
+    /// Those that the recipe names.
+    #[arg(skip)]
+    pub regions: Regions,
 }
 
 impl Input {
+    /// Chooses the regions that these recipes name, if they name any.
+    pub fn aim_at<'a>(
+        &mut self,
+        recipes: impl IntoIterator<Item = &'a Recipe>,
+    ) -> Result<(), Diagnostic> {
+        source::wanted_by(recipes).map(|regions| self.regions = regions)
+    }
+
     /// Reads the source and describes the machine.
     pub fn open(&self) -> Result<Project, Diagnostic> {
         self.open_with(self.toolchain()?)
@@ -50,7 +61,8 @@ impl Input {
 
     /// The same, with this compiler and these flags.
     pub fn open_with(&self, toolchain: Toolchain) -> Result<Project, Diagnostic> {
-        let source = frontend::read(&self.source, &toolchain, self.function.as_deref())?;
+        let source =
+            source::read(&self.source, &toolchain, self.function.as_deref(), &self.regions)?;
         let machine = match &self.machine {
             Some(path) => Machine::read(path)?,
             None => {

@@ -11,6 +11,7 @@ use super::options::Parameters;
 use super::project::Project;
 use super::target::{self, Target};
 use crate::measure;
+use crate::recipe::Recipe;
 use crate::report::{self, Drawing};
 
 /// Each loop gets about this many iterations.
@@ -38,10 +39,14 @@ pub struct Plot {
 }
 
 impl Plot {
-    pub fn page(self, project: &Project) -> Result<String, Diagnostic> {
+    pub fn recipe(&self) -> Result<Option<Recipe>, Diagnostic> {
+        self.recipe.as_deref().map(files::read_recipe).transpose()
+    }
+
+    pub fn page(self, project: &Project, recipe: Option<Recipe>) -> Result<String, Diagnostic> {
         let target = Target { sizes: self.sizes, threads: 1 };
         target.check(project)?;
-        let recipe = self.recipe.as_deref().map(files::read_recipe).transpose()?;
+
         let applied = recipe.map(|recipe| {
             let applied = recipe.apply(&project.setup(self.parameters.fixed()));
             applied.map_err(|error| project.explain(&recipe, error))

@@ -29,11 +29,13 @@ pub struct Show {
 }
 
 impl Show {
-    pub fn run(self) -> Result<(), Diagnostic> {
+    pub fn run(mut self) -> Result<(), Diagnostic> {
+        let recipe = self.plot.recipe()?;
+        self.input.aim_at(&recipe)?;
         let project = self.input.open()?;
         project.warn_of_refusals()?;
         if self.plot.plot {
-            return self.output.write(self.plot.page(&project)?);
+            return self.output.write(self.plot.page(&project, recipe)?);
         }
         let text = &project.source.text;
         let line_ends = text.iter().positions(|&byte| byte == b'\n').collect_vec();

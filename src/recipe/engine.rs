@@ -75,12 +75,18 @@ fn limited() -> Engine {
     engine
 }
 
-/// Parses a recipe.
-pub fn compile(text: &str) -> Result<AST, Error> {
+/// Fails if a recipe is past the limit.
+pub fn check_length(text: &str) -> Result<(), Error> {
     if text.len() > TEXT_BYTES {
         let problem = Problem::Script(format!("the recipe is longer than {TEXT_BYTES} bytes"));
         return Err(Error { problem, span: None });
     }
+    Ok(())
+}
+
+/// Parses a recipe.
+pub fn compile(text: &str) -> Result<AST, Error> {
+    check_length(text)?;
     limited().compile(text).map_err(|cause| Error::of_syntax(cause, text))
 }
 

@@ -41,6 +41,20 @@ fn stride(s, target, step) {
     scale(lift(s, target), target, count("step", step))
 }
 
+fn normalize(s) {
+    let done = [];
+    for statement in statements(s) {
+        for at in 1..=depth(statement) {
+            let one = [at, lift(statement, at)];
+            if !(one in done) {
+                done.push(one);
+                // A loop with no one start stays as it is.
+                try { normalize(statement, at); } catch {}
+            }
+        }
+    }
+}
+
 fn matrix(s, rows) {
     matrix(s, rows, 1)
 }
@@ -96,6 +110,19 @@ fn realign(first, second, common) {
         let cut = max(all.index_of(statements(first)[0]), all.index_of(statements(second)[0]));
         distribute(all.extract(cut), common + 1, #{ together: true });
     }
+}
+
+fn isplit(s, condition, common) {
+    let all = statements(s);
+    let rest = split(all, min(common + 1, depth(all)), condition);
+    let first = all.filter(|statement| !(statement in rest));
+    if !first.is_empty() && !rest.is_empty() {
+        if statements([first, rest])[0] in rest {
+            move_before(first, rest);
+        }
+        realign(first, rest, common);
+    }
+    [first, rest]
 }
 
 fn peel(s, target, iterations) {

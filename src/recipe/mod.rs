@@ -5,6 +5,7 @@
 
 mod arguments;
 mod blocks;
+mod chill;
 mod choice;
 mod definitions;
 mod directives;
@@ -13,12 +14,17 @@ mod error;
 mod import;
 mod library;
 mod loop_queries;
+mod loopy;
 mod primitives;
 mod queries;
+mod regions;
 mod session;
 mod space;
+mod translation;
+mod words;
 
 use std::cell::RefCell;
+use std::path::Path;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -31,11 +37,13 @@ pub use error::{Error, Problem};
 pub use import::read_text;
 pub use library::library_names;
 pub use primitives::primitive_names;
+pub use regions::{Function, Regions};
 
 use crate::ir::Span;
 use crate::machine::Machine;
 use crate::transform::Draft;
 use session::{Origin, Session};
+use translation::Translation;
 
 /// A recipe whose syntax is sound.
 #[derive(Debug, Clone)]
@@ -44,7 +52,21 @@ pub struct Recipe {
     pub name: String,
     /// Its text. The spans of errors are offsets in this.
     pub text: String,
-    script: AST,
+    /// The parts of a file that it is for, if it says.
+    pub regions: Regions,
+    /// What it does.
+    pub script: Script,
+}
+
+/// A recipe in its language.
+#[derive(Debug, Clone)]
+pub enum Script {
+    /// Our own.
+    Rhai(AST),
+    /// Loopy's, which is the same Rhai for any source.
+    Loopy(Translation),
+    /// CHiLL's.
+    Chill(chill::Script),
 }
 
 /// What a recipe runs against.
@@ -78,15 +100,54 @@ pub struct Proposal {
 }
 
 impl Recipe {
-    /// Checks the syntax.
+    /// Checks the syntax of Rhai.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        Ok(Self { name: name.to_owned(), text: text.to_owned(), script: engine::compile(text)? })
+        let script = engine::compile(text)?;
+        let (regions, script) = (Regions::of(&script, text)?, Script::Rhai(script));
+        Ok(Self { name: name.to_owned(), text: text.to_owned(), regions, script })
+    }
+
+    /// Checks the syntax of a file, in the language that its name ends in.
+    pub fn of_file(name: &str, text: &str) -> Result<Self, Error> {
+        engine::check_length(text)?;
+        let (regions, script) = match Path::new(name).extension().and_then(|it| it.to_str()) {
+            Some("script" | "chill" | "py") => {
+                let script = chill::Script::parse(text)?;
+                (script.regions.clone(), Script::Chill(script))
+            }
+            Some("t" | "loopy") => {
+                loopy::translate(text).map(|(rhai, regions)| (regions, Script::Loopy(rhai)))?
+            }
+            Some("lua") => {
+                let message = format!(
+                    "{name} is in Lua, as CHiLL's scripts for CUDA are, and Tilewright writes code for CPUs"
+                );
+                return Err(Error { problem: Problem::Script(message), span: None });
+            }
+            _ => return Self::parse(name, text),
+        };
+        Ok(Self { name: name.to_owned(), text: text.to_owned(), regions, script })
     }
 
     /// Runs the recipe at the point that `chooser` picks. Legality is left to [`Proposal::verify`].
     pub fn run(&self, setup: &Setup, chooser: impl Chooser + 'static) -> Run {
-        let session = Rc::new(RefCell::new(Session::new(setup.clone(), Box::new(chooser))));
-        let ended = engine::bound_to(&session, &self.name).run_ast(&self.script);
+        self.run_boxed(setup, Box::new(chooser))
+    }
+
+    fn run_boxed(&self, setup: &Setup, chooser: Box<dyn Chooser>) -> Run {
+        match &self.script {
+            Script::Rhai(script) => self.run_rhai(script, setup, chooser),
+            Script::Loopy(rhai) => rhai.run(&self.name, setup, chooser),
+            Script::Chill(script) => {
+                let translated = script.translate(&self.text, setup);
+                translated.map_or_else(Run::failed, |rhai| rhai.run(&self.name, setup, chooser))
+            }
+        }
+    }
+
+    fn run_rhai(&self, script: &AST, setup: &Setup, chooser: Box<dyn Chooser>) -> Run {
+        let session = Rc::new(RefCell::new(Session::new(setup.clone(), chooser)));
+        let ended = engine::bound_to(&session, &self.name).run_ast(script);
         let mut session = session.borrow_mut();
         let outcome = ended.map_err(|cause| Error::of_run(&cause, &self.text)).map(|()| {
             let spans = |calls: &Vec<Origin>| {
@@ -111,6 +172,10 @@ impl Recipe {
 }
 
 impl Run {
+    fn failed(error: Error) -> Self {
+        Self { answers: Vec::new(), steps_before: Vec::new(), outcome: Err(error) }
+    }
+
     /// Fails if the recipe ran to its end and never asked for one of the `fixed` parameters.
     pub fn check_names(&self, fixed: &Fixed) -> Result<(), Error> {
         let asked = self.answers.iter().map(|answer| &answer.question.name).collect_vec();

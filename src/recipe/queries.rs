@@ -19,6 +19,7 @@ pub const FUNCTIONS: &[Function] = &[
     ("statements(s)", |call| {
         about(call, |_, leaves| leaves.iter().map(|leaf| leaf.number as i64).collect())
     }),
+    (r#"block("label")"#, |call| about(call, block)),
     ("depth(s)", |call| {
         about(call, |_, leaves| {
             leaves.iter().map(|leaf| leaf.depth() as i64).fold(0, i64::max).into()
@@ -76,6 +77,24 @@ fn about(call: Call<'_>, answer: fn(&Draft, &[&Leaf]) -> Dynamic) -> Outcome<Dyn
 fn loops(_: &Draft, leaves: &[&Leaf]) -> Dynamic {
     let deepest_first = leaves.iter().sorted_by_key(|leaf| std::cmp::Reverse(leaf.depth()));
     deepest_first.flat_map(|leaf| &leaf.loops).map(|each| each.name.clone()).unique().collect()
+}
+
+/// With the statements go those that follow them in straight code, up to the next label.
+fn block(draft: &Draft, leaves: &[&Leaf]) -> Dynamic {
+    let region = draft.region();
+    let follows = |head: usize, next: usize| {
+        let numbers = [head, next].map(|statement| region.schedule.leaves[statement].number);
+        let labels = |statement: usize| &region.statements[statement].labels;
+        region.site.blocks.iter().any(|block| numbers.iter().all(|it| block.contains(it)))
+            && (head + 1..=next).flat_map(labels).all(|label| labels(head).contains(label))
+    };
+    let is_held = |leaf: &&Leaf| {
+        leaves.iter().any(|head| {
+            head.number == leaf.number
+                || head.statement < leaf.statement && follows(head.statement, leaf.statement)
+        })
+    };
+    draft.schedule().leaves.iter().filter(is_held).map(|leaf| leaf.number as i64).collect()
 }
 
 fn arrays(draft: &Draft, leaves: &[&Leaf]) -> Dynamic {

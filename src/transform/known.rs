@@ -9,7 +9,8 @@ use super::formula::Scope;
 
 pub(super) fn known(edit: &mut Edit, condition: &str) -> Result<()> {
     let facts = Scope::of_sizes(edit.region()).condition(condition)? & &edit.schedule.known;
-    if !(facts.clone() & &edit.region().requirement).is_satisfiable()? {
+    // The requirement's alternatives, taken together, can be too many for isl.
+    if !(edit.region().requirement.convex_part() & &facts).is_satisfiable()? {
         return impossible(format!(
             "{condition:?} never holds together with what is already known and required of the sizes"
         ));

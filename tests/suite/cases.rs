@@ -39,34 +39,37 @@ fn each_primitive_and_library_function_has_a_refusal() {
     }
 }
 
-struct Case {
+/// A recipe, or another system's script, with its program.
+pub struct Case {
     recipe: PathBuf,
-    source: PathBuf,
+    pub source: PathBuf,
     header: String,
-    scratch: Scratch,
+    pub scratch: Scratch,
 }
 
 impl Case {
-    fn of(recipe: &Path) -> Self {
+    pub fn of(recipe: &Path) -> Self {
         let source = recipe.with_extension("").with_extension("c");
         let header = text(&fs::read(recipe).unwrap());
         Self { recipe: recipe.to_owned(), source, header, scratch: Scratch::new() }
     }
 
-    /// What follows `// KEY:` on each line that has it.
-    fn entries(&self, key: &str) -> Vec<&str> {
-        let key = format!("// {key}: ");
-        self.header.lines().filter_map(|line| Some(line.split_once(&key)?.1.trim())).collect()
+    /// What follows `// KEY:` or `# KEY:` on each line that has it.
+    pub fn entries(&self, key: &str) -> Vec<&str> {
+        let keys = ["//", "#"].map(|comment| format!("{comment} {key}: "));
+        let entry = |line| keys.iter().find_map(|key| Some(str::split_once(line, key)?.1.trim()));
+        self.header.lines().filter_map(entry).collect()
     }
 
-    fn command(&self, name: &str, output: &Path) -> assert_cmd::Command {
+    pub fn command(&self, name: &str, output: &Path) -> assert_cmd::Command {
         let mut command = tilewright();
         command.arg(name).arg(&self.source).arg("-o").arg(output);
         command.args(self.entries("options").join(" ").split_whitespace());
+        command.env("CPATH", repository("tests/cases"));
         command
     }
 
-    fn check(&self) -> Verdict {
+    pub fn check(&self) -> Verdict {
         let output = self.scratch.path("applied.c");
         let run =
             self.command("apply", &output).arg("--recipe").arg(&self.recipe).output().unwrap();

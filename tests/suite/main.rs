@@ -12,6 +12,7 @@ mod profile;
 mod project;
 mod property;
 mod report;
+mod scripts;
 mod shipped;
 mod slurm;
 mod spaces;

@@ -79,17 +79,20 @@ impl Compare {
             self.events = Event::usual();
         }
         self.events = self.events.into_iter().unique().collect();
+        let recipes: Vec<_> =
+            self.recipes.iter().unique().map(|path| files::read_recipe(path)).try_collect()?;
+        self.input.aim_at(&recipes)?;
         let mut project = self.input.open()?;
         project.warn_of_refusals()?;
         self.target.check(&project)?;
-        let mut applied = self.apply(&project)?;
+        let mut applied = self.apply(&project, &recipes)?;
         let path = report::folder_for(self.report.as_deref(), &project.source.path);
         let folder = Folder::lock(&path)?;
         let stop = measuring::stop_on_signals()?;
         let needs = (self.target.threads, &self.events[..]);
         let cluster = self.slurm.connect(&mut self.input, &mut project, needs, &folder, &stop)?;
         if cluster.is_some() {
-            applied = self.apply(&project)?;
+            applied = self.apply(&project, &recipes)?;
         }
         let mut profile = self.describe(&project, &applied)?;
         let profiler = Profiler {
@@ -124,15 +127,14 @@ impl Compare {
     }
 
     /// Each recipe takes the `--set` values that it asks for, and some recipe must ask for each.
-    fn apply(&self, project: &Project) -> Result<Vec<Applied>, Diagnostic> {
+    fn apply(&self, project: &Project, recipes: &[Recipe]) -> Result<Vec<Applied>, Diagnostic> {
         let (fixed, mut applied, mut asked) = (self.parameters.fixed(), Vec::new(), Vec::new());
-        for path in self.recipes.iter().unique() {
-            let recipe = files::read_recipe(path)?;
+        for recipe in recipes {
             let run = recipe.run(&project.setup(fixed.clone()), |it: &Question| it.default);
             asked.extend(run.answers.into_iter().map(|answer| answer.question.name));
             let drafts = run.outcome.and_then(|proposal| proposal.verify());
-            let drafts = drafts.map_err(|error| project.explain(&recipe, error))?;
-            applied.push((recipe, drafts));
+            let drafts = drafts.map_err(|error| project.explain(recipe, error))?;
+            applied.push((recipe.clone(), drafts));
         }
         let Some(name) = fixed.keys().find(|name| !asked.contains(name)) else {
             return Ok(applied);

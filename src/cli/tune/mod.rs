@@ -23,6 +23,7 @@ use super::options::{Input, Parameters};
 use super::target::Target;
 use super::{files, measuring, report};
 use crate::measure::{Checkout, Event, Stop};
+use crate::recipe::Recipe;
 use crate::search::{Folder, Kind};
 use build::{Build, Commands};
 use compilers::Alternatives;
@@ -95,7 +96,8 @@ pub struct Tune {
 }
 
 impl Tune {
-    pub fn run(self) -> Result<(), Diagnostic> {
+    pub fn run(mut self) -> Result<(), Diagnostic> {
+        self.input.aim_at(&self.recipe()?)?;
         if !self.input.reassociate {
             self.alternatives.check_exactness()?;
         }
@@ -124,6 +126,10 @@ impl Tune {
         };
         // A cluster's login node is no place to run the project.
         self.conclude(outcomes, build.filter(|_| !stop.is_interrupted() && !self.slurm.is_wanted()))
+    }
+
+    fn recipe(&self) -> Result<Option<Recipe>, Diagnostic> {
+        self.recipe.as_deref().map(files::read_recipe).transpose()
     }
 
     fn open(&self, sources: &[&Path], build: Option<&Build>) -> Result<Vec<File>, Diagnostic> {

@@ -14,7 +14,7 @@ use crate::cli::project::Project;
 use crate::cli::report::{TRIALS, TUNING_PAGE};
 use crate::codegen::{self, Kernel};
 use crate::ir::Region;
-use crate::recipe::{Fixed, Recipe, Setup};
+use crate::recipe::{Fixed, Recipe, Regions, Setup};
 use crate::search::Folder;
 use crate::transform::Draft;
 
@@ -23,6 +23,9 @@ use crate::transform::Draft;
 pub struct Results<'a> {
     #[serde(skip)]
     project: &'a Project,
+    /// Those that the user's recipe names. The winner's recipe names them too.
+    #[serde(skip)]
+    regions: Regions,
     /// The user's file, with each winner in its region's place.
     pub source: PathBuf,
     /// The steps of the winners.
@@ -57,7 +60,8 @@ impl<'a> Results<'a> {
             return Err(Diagnostic::error(format!("cannot write {}: {cause}", source.display())));
         }
         let [trials, report] = [TRIALS, TUNING_PAGE].map(|name| folder.file(name));
-        Ok(Self { project, source, recipe, trials, report })
+        let regions = options.input.regions.clone();
+        Ok(Self { project, regions, source, recipe, trials, report })
     }
 
     /// Writes the source and the recipe.
@@ -67,7 +71,8 @@ impl<'a> Results<'a> {
             kernels.extend(self.kernel_of(cases)?.map(|kernel| (cases[0].case.region, kernel)));
         }
         write_atomically(&self.source, codegen::splice(&self.project.source.text, &kernels))?;
-        write_atomically(&self.recipe, tuned.iter().map(|it| self.recipe_of(it)).join("\n"))
+        let winners = tuned.iter().map(|it| self.recipe_of(it)).join("\n");
+        write_atomically(&self.recipe, format!("{}{winners}", self.regions))
     }
 
     /// One region's winner, or code that picks among its winners at run time.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::Tune;
 use super::compilers::Alternatives;
 use crate::cli::diagnostic::Diagnostic;
-use crate::cli::files;
+
 use crate::cli::project::Project;
 use crate::model::{self, Goal};
 use crate::recipe::{Fixed, Problem, Question, Recipe, Run, Setup};
@@ -35,7 +35,7 @@ pub struct Space {
 impl<'a> Spaces<'a> {
     /// Fails on a recipe that is wrong whatever is chosen, before anything is built.
     pub fn new(options: &Tune, project: &'a Project) -> Result<Self, Diagnostic> {
-        let recipe = options.recipe.as_deref().map(files::read_recipe).transpose()?;
+        let recipe = options.recipe()?;
         let (fixed, strategy) = (options.parameters.fixed(), options.strategy);
         if strategy.is_tree() && (recipe.is_some() || !fixed.is_empty()) {
             let message = "tree search makes its own steps, so it takes no --recipe or --set";

@@ -1,0 +1,3 @@
+// expect: refuse
+// says: isplit would change the result
+isplit(0, "j > 2", 1);
