@@ -3,9 +3,9 @@
 //! Whatever the build tool, it finds a compiler on the `PATH`. So a script under each compiler's
 //! name comes first there, and notes its arguments.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::{self, Permissions};
-use std::os::unix::ffi::OsStrExt;
+
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -22,13 +22,8 @@ const COMPILERS: [&str; 16] = [
 ];
 /// A call with one of these makes no code.
 const ONLY_READING: [&str; 4] = ["-E", "-M", "-MM", "-fsyntax-only"];
-/// Flags about what a call writes, without a value and with one.
-const WRITING: [&str; 9] =
-    ["-c", "-S", "-MD", "-MMD", "-MP", "-shared", "-static", "-pie", "-no-pie"];
-const WRITING_TO: [&str; 6] = ["-o", "-MF", "-MT", "-MQ", "-MJ", "-Wp,-M"];
-/// Flags whose value is a path.
-const WITH_PATHS: [&str; 9] =
-    ["-I", "-J", "-L", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "@"];
+/// Flags of a call that links as well, which do not suit the library that a variant is.
+const LINKING: [&str; 3] = ["-static", "-pie", "-no-pie"];
 
 /// Scripts that stand in for the compilers.
 pub(super) struct Spies {
@@ -39,8 +34,8 @@ pub(super) struct Spies {
 #[derive(Debug)]
 pub struct Call {
     folder: PathBuf,
-    compiler: OsString,
-    arguments: Vec<OsString>,
+    compiler: String,
+    arguments: Vec<String>,
 }
 
 impl Spies {
@@ -65,8 +60,7 @@ impl Spies {
         let notes: Vec<_> =
             fs::read_dir(&self.notes)?.map(|it| fs::read(it?.path())).try_collect()?;
         let calls = notes.iter().sorted().filter_map(|note| {
-            let words = note.strip_suffix(&[0])?.split(|&byte| byte == 0);
-            let mut words = words.map(|word| OsStr::from_bytes(word).to_owned());
+            let mut words = str::from_utf8(note).ok()?.split_terminator('\0').map(str::to_owned);
             Some(Call {
                 folder: words.next()?.into(),
                 compiler: words.next()?,
@@ -82,39 +76,23 @@ impl Call {
     pub fn toolchain_for(&self, source: &Path) -> Option<Toolchain> {
         let is_source =
             |word| fs::canonicalize(self.folder.join(word)).is_ok_and(|it| it == source);
-        let only_reads = self.arguments.iter().any(|word| ONLY_READING.iter().any(|it| word == it));
+        let only_reads = self.arguments.iter().any(|word| ONLY_READING.contains(&word.as_str()));
         if only_reads || !self.arguments.iter().any(is_source) {
             return None;
         }
-        let mut kept = Vec::new();
-        let mut words = self.arguments.iter();
-        while let Some(word) = words.next() {
-            let mut value_of = |flags: &[&'static str]| {
-                let flag = *flags.iter().find(|it| word.as_bytes().starts_with(it.as_bytes()))?;
-                let joined = OsStr::from_bytes(&word.as_bytes()[flag.len()..]);
-                Some((flag, if joined.is_empty() { words.next()?.as_os_str() } else { joined }))
-            };
-            if let Some((flag, path)) = value_of(&WITH_PATHS) {
-                let whole = Some(self.folder.join(path)).filter(|it| it.exists());
-                kept.push(
-                    [OsStr::new(flag), whole.as_ref().map_or(path, |it| it.as_os_str())]
-                        .join(OsStr::new("")),
-                );
-            } else if value_of(&WRITING_TO).is_none() && !WRITING.iter().any(|it| word == it) {
-                kept.push(word.clone());
-            }
-        }
+        let mut toolchain =
+            Toolchain::called(self.compiler.clone().into(), &self.arguments, &self.folder);
+        toolchain.flags.retain(|flag| !LINKING.iter().any(|it| flag == it));
         // The build may have written headers beside the source, and modules where it ran.
         let beside = source.with_file_name("");
         let searched = match Language::of(source) {
             Language::C => vec![("-iquote", beside)],
             Language::Fortran => vec![("-I", beside), ("-I", self.folder.clone())],
         };
-        kept.extend(searched.into_iter().flat_map(|(flag, path)| [flag.into(), path.into()]));
-        let mut toolchain = Toolchain::new(self.compiler.clone(), kept.clone());
-        // The project gets no default that it has not asked for, and links its own files.
-        toolchain.flags.retain(|flag| kept.contains(flag));
-        Some(Toolchain { sources: Vec::new(), libraries: Vec::new(), ..toolchain })
+        toolchain
+            .flags
+            .extend(searched.into_iter().flat_map(|(flag, path)| [flag.into(), path.into()]));
+        Some(toolchain)
     }
 }
 
@@ -129,7 +107,7 @@ mod tests {
         fs::create_dir(folder.join("include")).unwrap();
         fs::write(folder.join("a.c"), "").unwrap();
         let words_for = |line: &str| {
-            let arguments = line.split(' ').map(OsString::from).collect();
+            let arguments = line.split(' ').map(String::from).collect();
             let call = Call { folder: folder.clone(), compiler: "gcc".into(), arguments };
             let words = call.toolchain_for(&folder.join("a.c"))?.words().join(" ");
             Some(words.replace(&*folder.to_string_lossy(), "~"))
@@ -138,7 +116,7 @@ mod tests {
             "-O2 -I include -D N=3 -MD -MT a.o -MFa.d -include stdio.h -o a.o -c ./a.c b.o -lm";
         assert_eq!(
             words_for(line).unwrap(),
-            "gcc -O2 -I~/include -D N=3 -includestdio.h -iquote ~/"
+            "gcc -O2 -I~/include -D N=3 -include stdio.h -iquote ~/"
         );
         assert_eq!([words_for("-MM a.c"), words_for("-c b.c")], [None, None]);
     }

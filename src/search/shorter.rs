@@ -12,8 +12,8 @@ use crate::transform::Draft;
 const LEAST_SIZE: i64 = 48;
 /// Sizes fall by multiples of this, which keeps the alignment of rows and their remainders.
 const GRAIN: i64 = 16;
-/// A run may stay this many times longer than wanted, if that spares the arrays.
-const LENIENCE: f64 = 3.0;
+/// A run may stay this many times longer than wanted if that spares the arrays, and else half as many.
+const LENIENCE: f64 = 4.0;
 
 /// Sizes with about `share` of the work, or none if no sizes have under half of it.
 ///
@@ -45,7 +45,7 @@ pub(super) fn sizes(
         });
 
     let mut sizes = full.clone();
-    for (group, enough) in [(repeats, share), (extents, LENIENCE * share)] {
+    for (group, enough) in [(repeats, share), (extents, LENIENCE / 2.0 * share)] {
         let numbers = group.iter().map(|(at, _)| *at).collect_vec();
         while work(&sizes) > enough * whole {
             let lower = lowered(&sizes, &numbers, 8);
@@ -53,6 +53,9 @@ pub(super) fn sizes(
                 break;
             }
             sizes = lower;
+        }
+        if work(&sizes) <= LENIENCE * share * whole {
+            break;
         }
     }
     (work(&sizes) < whole / 2.0).then_some(sizes)

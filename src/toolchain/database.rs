@@ -72,6 +72,14 @@ impl Toolchain {
         toolchain.flags.retain(|flag| flag != NATIVE || arguments.contains(flag));
         Ok(toolchain)
     }
+
+    /// A compiler with the flags among the arguments that it got in `folder`, and no others.
+    pub fn called(compiler: OsString, arguments: &[String], folder: &Path) -> Self {
+        let given = flags(arguments, folder);
+        let mut toolchain = Self::new(compiler, given.iter().cloned());
+        toolchain.flags.retain(|flag| given.contains(flag));
+        Self { libraries: Vec::new(), ..toolchain }
+    }
 }
 
 /// The words of the compiler's name, and its flags.

@@ -61,11 +61,14 @@ impl<'a> Build<'a> {
     /// Reads a source with the compiler and flags that the build gave it, and then those of `input`.
     /// These come to stand in `input`, as they would be in the user's tree.
     pub fn open(&self, input: &mut Input) -> Result<Project, Diagnostic> {
+        if input.compile_commands.is_some() {
+            return input.open();
+        }
         let (name, tree) = (input.source.display().to_string(), self.original.tree());
         let copy = tree.join(Checkout::place_of(&input.source)?);
         let Some(seen) = self.calls.iter().find_map(|call| call.toolchain_for(&copy)) else {
             Diagnostic::warning(format!("the build gave {name} to no compiler on the PATH"))
-                .help("name its compiler with --cc, and its flags after `--`")
+                .help("give its compiler and flags with -p, or with --cc and after `--`")
                 .emit();
             return input.open();
         };

@@ -76,7 +76,10 @@ impl Search {
         match (&self.history.verdict, self.winner()) {
             (Some(verdict), Some((_, timing))) => {
                 let (gain, before) = (speedup(&verdict.original, timing), &verdict.original);
-                format!("{name}: {gain} speed-up, from {before} to {timing}")
+                let objective = self.setting.conditions.objective.iter();
+                let aim =
+                    objective.map(|event| format!(", for the fewest {}", event.name)).join("");
+                format!("{name}: {gain} speed-up, from {before} to {timing}{aim}")
             }
             (None, _) => format!("{name}: the search has not ended; the same command resumes it"),
             (Some(verdict), None) => {

@@ -148,7 +148,7 @@ fn shortening_spares_the_arrays_where_it_can() {
         let shorter = generated(Box::new(moves), &setup, goal).shorter(0.1)?;
         Some(shorter.parameters.into_values().sorted().collect_vec())
     };
-    assert_eq!(shorter("gauss_seidel", &[("sweeps", 1000), ("n", 2000)]).unwrap(), [88, 2000]);
-    assert_eq!(shorter("shortest_paths", &[("n", 3000)]).unwrap(), [1784]);
+    assert_eq!(shorter("gauss_seidel", &[("sweeps", 200), ("n", 2000)]).unwrap(), [56, 2000]);
+    assert_eq!(shorter("shortest_paths", &[("n", 3000)]).unwrap(), [1576]);
     assert_eq!(shorter("shortest_paths", &[("n", 50)]), None);
 }
