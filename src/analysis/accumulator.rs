@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::copies::{CopiedReference, CopyGroup};
 use super::dependence::Dependences;
+use super::reduction::Reduction;
 use crate::ir::{Affine, BinaryOp, Leaf, Schedule, VariableId};
 
 /// The operator with which each thread's total joins the others', if the loop at `level` around
@@ -41,13 +43,35 @@ pub fn accumulator(
     terms.into_iter().all_equal_value().ok().map(|(operator, ..)| operator)
 }
 
-/// Whether the leaf is a reduction, in a loop whose threads may make it one atomic update.
+/// The leaf's reduction, if its threads may share that by atomic updates, and their loop's level.
+fn shared_term<'a>(dependences: &'a Dependences, leaf: &Leaf) -> Option<(Reduction<'a>, usize)> {
+    let (term, (level, threads)) = dependences.reduction(leaf.statement).zip(leaf.threads())?;
+    (threads.atomic && !term.operator.compares() && term.operand.ty.has_vectors())
+        .then_some((term, level))
+}
+
+/// Whether the leaf is a reduction that its threads may make one atomic update.
 pub fn can_be_atomic(dependences: &Dependences, leaf: &Leaf) -> bool {
-    dependences.reduction(leaf.statement).is_some_and(|term| {
-        leaf.threads().is_some_and(|(_, threads)| threads.atomic)
-            && !term.operator.compares()
-            && term.operand.ty.has_vectors()
-            && leaf.loops.iter().all(|each| each.lanes == 1)
+    shared_term(dependences, leaf).is_some_and(|(term, _)| {
+        leaf.loops.iter().all(|each| each.lanes == 1)
             && leaf.copies.iter().all(|copy| copy.variable != term.target.variable)
+    })
+}
+
+/// The operator with which a thread's copy joins the array atomically, if the thread does nothing
+/// with it but reduce into it, and may so start it from a neutral value.
+pub fn subtotal(
+    dependences: &Dependences,
+    schedule: &Schedule,
+    group: &CopyGroup,
+) -> Option<BinaryOp> {
+    let operator = |reference: &CopiedReference| {
+        let (term, level) = shared_term(dependences, &schedule.leaves[reference.leaf])?;
+        (level < group.copy.level && term.target == reference.access).then_some(term.operator)
+    };
+    let is_temporary = !dependences.lifetimes(group.copy.variable).ok()?.is_empty();
+    let common = group.inside.iter().map(operator).all_equal_value().ok()?;
+    common.filter(|it| {
+        !is_temporary && matches!(it, BinaryOp::Add | BinaryOp::Multiply | BinaryOp::BitXor)
     })
 }

@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
 
-use super::accumulator::{accumulator, can_be_atomic};
+use super::accumulator::{accumulator, can_be_atomic, subtotal};
 use super::copies::CopyGroup;
 use super::counterexample::Fault;
 use super::dependence::{Dependence, Dependences, Kind, Strength};
@@ -36,16 +36,27 @@ pub fn first_violation(
     leaves: Range<usize>,
 ) -> Result<Option<Violation>> {
     let mut found = None;
+    let groups = CopyGroup::all(dependences.region(), schedule);
+    let takes_turns = |(leaf, access, _): &(usize, Access, bool)| {
+        let holds = |group: &&CopyGroup| {
+            group.inside.iter().any(|it| it.leaf == *leaf && it.access == access)
+        };
+        can_be_atomic(dependences, &schedule.leaves[*leaf])
+            || groups
+                .iter()
+                .find(holds)
+                .is_some_and(|it| subtotal(dependences, schedule, it).is_some())
+    };
     let binds = |dependence: &Dependence| dependence.strength != Strength::Storage;
     each_violation(dependences, schedule, leaves.clone(), binds, |dependence, violation| {
         let races = || {
-            let [first, second] =
-                [&violation.first, &violation.second].map(|end| &schedule.leaves[end.0]);
-            let has_total = first.threads().is_some_and(|(level, _)| {
-                let span = schedule.span_of(violation.first.0, level);
-                accumulator(dependences, schedule, (span, level), dependence.variable()).is_some()
-            });
-            !has_total && ![first, second].iter().all(|leaf| can_be_atomic(dependences, leaf))
+            let has_total =
+                schedule.leaves[violation.first.0].threads().is_some_and(|(level, _)| {
+                    let span = schedule.span_of(violation.first.0, level);
+                    accumulator(dependences, schedule, (span, level), dependence.variable())
+                        .is_some()
+                });
+            !has_total && ![&violation.first, &violation.second].into_iter().all(takes_turns)
         };
         if dependence.strength == Strength::Reduction
             && !(matches!(violation.fault, Fault::Parallel(_)) && races())
@@ -55,7 +66,7 @@ pub fn first_violation(
         found = Some(violation);
         ControlFlow::Break(())
     })?;
-    for group in CopyGroup::all(dependences.region(), schedule) {
+    for group in groups {
         if found.is_none() && leaves.contains(&group.span.start) {
             found = group.conflict(schedule)?;
         }

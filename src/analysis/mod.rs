@@ -11,7 +11,7 @@ mod reduction;
 mod reuse;
 mod work;
 
-pub use accumulator::{accumulator, can_be_atomic};
+pub use accumulator::{accumulator, can_be_atomic, subtotal};
 pub use copies::{CopiedReference, CopyGroup, folded_parts};
 pub use counterexample::{Counterexample, Fault, Instance};
 pub use dependence::{Dependence, Dependences, Ignored, Kind, Strength};

@@ -5,23 +5,28 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::Result;
+use super::partials::neutral;
 use super::program::{Effect, Home, Program, Side};
 use super::window::{self, Window};
-use crate::analysis::{CopiedReference, CopyGroup, folded_parts};
+use crate::analysis::{CopiedReference, CopyGroup, Dependences, folded_parts, subtotal};
 use crate::ir::{
-    Access, Action, Affine, Condition, Expr, Layout, Leaf, Loop, Schedule, Threads, VariableId,
+    Access, Action, Affine, BinaryOp, Condition, Expr, Layout, Leaf, Loop, Schedule, Threads,
+    VariableId,
 };
 
 /// The positions in `schedule` are the program's first tasks. A variable in `privatised` is in a
-/// buffer already.
+/// buffer already, and the reductions into one in `reordered` may be shared among threads.
 pub fn make(
     program: &mut Program,
-    schedule: &Schedule,
+    (dependences, schedule): (&Dependences, &Schedule),
     privatised: &BTreeSet<VariableId>,
+    reordered: &BTreeSet<VariableId>,
 ) -> Result<()> {
     for group in CopyGroup::all(program.region, schedule) {
         if !privatised.contains(&group.copy.variable) && !group.inside.is_empty() {
-            Buffer::new(program, schedule, &group)?.install(program)?;
+            let joins = subtotal(dependences, schedule, &group)
+                .filter(|_| reordered.contains(&group.copy.variable));
+            Buffer { joins, ..Buffer::new(program, schedule, &group)? }.install(program)?;
         }
     }
     Ok(())
@@ -39,6 +44,8 @@ struct Buffer<'a> {
     spots: Vec<Vec<Affine>>,
     /// What the buffer holds for the group's first reference.
     held: Expr,
+    /// If it holds a thread's own totals, the operator that joins them to the array.
+    joins: Option<BinaryOp>,
 }
 
 impl<'a> Buffer<'a> {
@@ -94,7 +101,7 @@ impl<'a> Buffer<'a> {
             held.ty,
             Home::Buffer { extents, per_thread },
         );
-        Ok(Self { schedule, group, layout, id, windows, spots, held })
+        Ok(Self { schedule, group, layout, id, windows, spots, held, joins: None })
     }
 
     fn cell_at(&self, spot: &[Affine]) -> Access {
@@ -127,6 +134,22 @@ impl<'a> Buffer<'a> {
         }
         self.transfer(program, Side::Before)?;
         self.transfer(program, Side::After)
+    }
+
+    /// What fills a cell of the buffer, or drains it.
+    fn movement(&self, side: Side, array: Access, buffer: Access) -> Action {
+        let ty = self.held.ty;
+        if side == Side::Before {
+            let start = self.joins.and_then(|operator| neutral(operator, ty));
+            return Action::Assign {
+                target: buffer,
+                value: start.unwrap_or_else(|| self.value_of(&array)),
+            };
+        }
+        let (own, total) = (Expr::load(buffer, ty), Expr::load(array.clone(), ty));
+        let value =
+            self.joins.map_or(own.clone(), |operator| Expr::binary(operator, total, own, ty));
+        Action::Assign { target: array, value }
     }
 
     /// Adds the loops that copy what is read before the group's loop, or what is written after it.
@@ -164,12 +187,7 @@ impl<'a> Buffer<'a> {
         }
 
         let (array, buffer) = (Access::new(variable, cell), self.cell_at(&spot));
-        let action = match side {
-            Side::Before => Action::Assign { target: buffer, value: self.value_of(&array) },
-            Side::After => {
-                Action::Assign { target: array, value: Expr::load(buffer, self.held.ty) }
-            }
-        };
+        let action = self.movement(side, array, buffer);
         let name = |which: &Option<usize>| {
             which.map_or("panel".to_owned(), |dimension| format!("at{}", dimension + 1))
         };
@@ -180,7 +198,8 @@ impl<'a> Buffer<'a> {
         // A buffer that threads share is filled by them too.
         loops[0].threads = users.clone().any(|each| each.threads.is_some()).then(Threads::default);
         let row = self.layout.panel.filter(|panel| panel.dimension == self.layout.order[rank - 1]);
-        let lanes = users.map(|each| each.lanes).max().unwrap_or(1);
+        let is_atomic = self.joins.is_some() && side == Side::After;
+        let lanes = users.map(|each| each.lanes).max().filter(|_| !is_atomic).unwrap_or(1);
         // A vector that is wider than a panel would always be masked.
         let lanes = row.map_or(lanes, |panel| lanes.min(panel.width.next_power_of_two()));
         let level_of = |dimension| {
@@ -194,8 +213,9 @@ impl<'a> Buffer<'a> {
             // Square blocks, which are transposed in registers. The array is still read along rows.
             loops[level_of(rank - 1)].jam = lanes.min(16);
         }
-        // Pieces may overlap, since a cell copied twice is still right.
-        for piece in Condition::any(footprints).simplified()?.disjuncts() {
+        // Pieces may overlap where a cell copied twice is still right.
+        let touched = Condition::any(footprints).simplified()?;
+        for piece in if is_atomic { std::slice::from_ref(&touched) } else { touched.disjuncts() } {
             program.add_leaf(
                 side,
                 (self.group.inside[0].leaf, level),
@@ -203,6 +223,7 @@ impl<'a> Buffer<'a> {
                 piece.clone(),
                 Effect::Do(action.clone()),
             );
+            program.tasks.last_mut().expect("a task was added").is_atomic = is_atomic;
         }
         Ok(())
     }

@@ -80,7 +80,7 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     totals::take_turns(&mut program, dependences, &reordered);
     reductions::wrap_around(&mut program, &reordered);
     let privatised = temporaries::privatise(&mut program, dependences, &overwritten)?;
-    copies::make(&mut program, schedule, &privatised)?;
+    copies::make(&mut program, (dependences, schedule), &privatised, &reordered)?;
     totals::share(&mut program, dependences, schedule)?;
     partials::spread(&mut program, dependences)?;
     let is_fortran = program.region.site.fortran.is_some();

@@ -55,7 +55,8 @@ fn install(
     cell: &Access,
     operator: BinaryOp,
 ) -> Result<()> {
-    let (leaf, ty) = (program.leaf(task).clone(), program[cell.variable].ty);
+    // A thread's total may be declared unsigned, while the statement has the user's type.
+    let (leaf, ty) = (program.leaf(task).clone(), program.region[program[cell.variable].origin].ty);
     let (lanes, jam) = (leaf.loops[level].lanes, leaf.loops[level].jam);
     let partial = Access::new(
         program.add_symbol(cell.variable, "part", ty, Home::Partial { lanes, jam }),
@@ -81,7 +82,7 @@ fn install(
 }
 
 /// The value that changes no total. Where none is given, a total may be folded in again unchanged.
-fn neutral(operator: BinaryOp, ty: Type) -> Option<Expr> {
+pub fn neutral(operator: BinaryOp, ty: Type) -> Option<Expr> {
     let kind = match operator {
         BinaryOp::Add if ty.is_float() => {
             ExprKind::Unary(UnaryOp::Negate, Expr { kind: ExprKind::Index(0.into()), ty }.into())
