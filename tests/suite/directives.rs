@@ -87,7 +87,7 @@ const REFUSALS: &[(&str, &str, &str)] = &[
     ("#omp interchange permutation(1, 1)", GRID, "must list each of the 2 loops once"),
     ("#omp reverse", "x[0] = 1;", "this directive stands on no loop"),
     ("#omp reverse", "for (int i = 0; i < n; i++) x[i] = rand();", "cannot call `rand`"),
-    ("#omp reverse", "for (int i = 0; x[i] > 1; i++) x[i] = 0;", "values in memory decide"),
+    ("#omp reverse", "for (int i = 0; x[i] > 1; i++) x[i] = 0;", "it is not affine"),
     (
         "#clang loop tiles sizes(4)",
         ROW,

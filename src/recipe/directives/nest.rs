@@ -172,7 +172,7 @@ impl Nest {
         match (found.names.is_empty(), deeper) {
             (false, _) => Ok(found),
             (true, 0) => refuse(
-                "this loop cannot be transformed: it does nothing, or values in memory decide how it runs",
+                "this loop cannot be transformed: it does nothing, or it is not affine, as where values in memory or a product of sizes decide how it runs",
             ),
             (true, _) => refuse(format!(
                 "this directive needs {} nested loops with affine bounds, and there are {deeper}",
