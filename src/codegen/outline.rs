@@ -8,14 +8,30 @@ use itertools::Itertools;
 use super::Result;
 use super::program::{Effect, Program};
 use super::scan::{Body, Item, scan};
-use crate::ir::{Condition, Leaf, Loop, Names, Region, Schedule};
+use crate::ir::{Condition, Leaf, Loop, Names, Region, Schedule, unused_name};
 
 /// The loops of a schedule, with each statement's number.
 pub fn outline(region: &Region, schedule: &Schedule) -> Result<String> {
+    let schedule = &with_shared_names(schedule);
     let program = Program::new(region, schedule);
     let mut outline = Outline { program: &program, schedule, text: String::new() };
     outline.body(&scan(&program)?, 0, 0);
     Ok(outline.text)
+}
+
+/// The schedule with one name for each loop, though the loops that were fused into it had several.
+fn with_shared_names(schedule: &Schedule) -> Schedule {
+    let (mut named, mut names) = (schedule.clone(), Vec::<String>::new());
+    for leaf in &mut named.leaves {
+        names.truncate(leaf.shared);
+        for (level, each) in leaf.loops.iter_mut().enumerate() {
+            if level == names.len() {
+                names.push(unused_name(&each.name, |name| names.iter().any(|outer| outer == name)));
+            }
+            each.name.clone_from(&names[level]);
+        }
+    }
+    named
 }
 
 struct Outline<'a> {
