@@ -1,5 +1,7 @@
 //! Fortran's names for the functions that expressions call.
 
+use super::{Action, Expr, ExprKind};
+
 /// The name of the [call](super::ExprKind::Call) that is Fortran's `**`. The exponent is an integer,
 /// or has the type of the base.
 pub const POWER: &str = "**";
@@ -43,4 +45,21 @@ pub fn fortran_intrinsic(name: &str) -> Option<&'static str> {
         [Some(name), name.strip_suffix(['f', 'l']), name.ends_with("abs").then_some("fabs")];
     let known = |stem| REAL_INTRINSICS.into_iter().find(|(_, own)| *own == stem);
     Some(stems.into_iter().flatten().find_map(known)?.0)
+}
+
+/// The intrinsics that give the same bits in a vector as one by one.
+const EXACT: [&str; 8] = ["abs", "aint", "anint", "max", "min", "mod", "sign", "sqrt"];
+
+impl Action {
+    /// Whether it calls a function that gfortran, in a vector loop, may take from glibc's vector
+    /// library, which rounds otherwise.
+    pub fn calls_vector_library(&self) -> bool {
+        self.expressions().into_iter().flat_map(Expr::parts).any(|part| match &part.kind {
+            ExprKind::Call(name, operands) if name == POWER => operands[1].ty.is_float(),
+            ExprKind::Call(name, _) => {
+                fortran_intrinsic(name).is_some_and(|it| !EXACT.contains(&it))
+            }
+            _ => false,
+        })
+    }
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::lines::{Lines, conditional, construct, declarations, joined};
 use super::names::Namer;
-use super::procedure::{define, entry_name, forward, generic, interface};
+use super::procedure::{define, entry_name, forward, generic, interface, unchecked_interface};
 use crate::codegen::Kernel;
 use crate::codegen::dispatch::Case;
 use crate::codegen::entry::watched;
@@ -24,7 +24,7 @@ pub fn surround(region: &Region, entry: &str, form: SourceForm) -> [String; 2] {
     let mut text = lay_out(0, vec!["block".into()]);
     let comment = "! The optimised nest, or the original where its assumptions fail.".into();
     let flag = vec![format!("logical :: {done}"), format!("{done} = .true.")];
-    text += &lay_out(1, [vec![comment], interface(entry, &namer), values, flag].concat());
+    text += &lay_out(1, [vec![comment], unchecked_interface(entry, &namer), values, flag].concat());
     for used in &region.site.macros {
         let (function, call, rest) = match used {
             MacroUse::Conditional(condition) => {

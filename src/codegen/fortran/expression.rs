@@ -10,19 +10,6 @@ use crate::ir::{
     UnaryOp, VariableId, fortran_intrinsic,
 };
 
-/// The intrinsics that give the same bits in a vector as one by one.
-const EXACT: [&str; 8] = ["abs", "aint", "anint", "max", "min", "mod", "sign", "sqrt"];
-
-/// Whether the action calls a function that gfortran, in a vector loop, would take from glibc's
-/// vector library, which rounds otherwise.
-pub fn calls_library(action: &Action) -> bool {
-    action.expressions().into_iter().flat_map(Expr::parts).any(|part| match &part.kind {
-        ExprKind::Call(name, operands) if name == POWER => operands[1].ty.is_float(),
-        ExprKind::Call(name, _) => !fortran_intrinsic(name).is_some_and(|it| EXACT.contains(&it)),
-        _ => false,
-    })
-}
-
 /// How tightly a real operation binds.
 pub fn binding(expr: &Expr) -> Option<Precedence> {
     match expr.kind {

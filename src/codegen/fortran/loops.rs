@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::expression::calls_library;
 use super::lines::{Lines, Locals, conditional, construct, declarations, scoped};
 use super::names::Scope;
 use super::vector;
@@ -163,7 +162,7 @@ fn lanes_before(cell: &Access, lanes: Lanes, scope: &Scope) -> String {
 fn needs_scalars(code: &[Code]) -> bool {
     code.iter().any(|each| match each {
         Code::If(_, body) | Code::Scope(body) => needs_scalars(body),
-        Code::Scalar(action) => calls_library(action),
+        Code::Scalar(action) => action.calls_vector_library(),
         _ => false,
     })
 }

@@ -59,19 +59,28 @@ pub fn generic(entry: &str) -> String {
     format!("{}call", entry.strip_suffix("entry").unwrap_or(entry))
 }
 
-/// The interface of the [`guarded`] form of `entry`. It lets the call compile even where a build's
-/// flags give the arrays other types, and the call is never reached.
+/// The interface of the [`guarded`] form of `entry`.
 pub fn interface(entry: &str, namer: &Namer) -> Lines {
-    let (region, spots) = (namer.region, spots(namer));
+    interface_with(entry, namer, Lines::new())
+}
+
+fn interface_with(entry: &str, namer: &Namer, directives: Lines) -> Lines {
+    let declared = subroutine(&guarded(entry, namer.region), &spots(namer), namer, directives);
+    construct(format!("interface {}", generic(entry)), declared, "end interface")
+}
+
+/// The same for the user's code. It lets the call compile even where a build's flags give the arrays
+/// other types, and the call is never reached.
+pub fn unchecked_interface(entry: &str, namer: &Namer) -> Lines {
+    let region = namer.region;
     let in_memory = region.arguments().filter(|(_, it)| it.storage != Storage::Invariant);
-    let unchecked = in_memory.map(|(_, it)| namer.name(&it.name)).chain(spots.clone());
+    let unchecked = in_memory.map(|(_, it)| namer.name(&it.name)).chain(spots(namer));
     // This directive has no continuation lines.
     let full = |line: &String, name: &String| line.len() + name.len() > 30;
     let lists =
         unchecked.coalesce(|a, b| if full(&a, &b) { Err((a, b)) } else { Ok(format!("{a}, {b}")) });
-    let body = lists.map(|names| format!("!GCC$ attributes no_arg_check :: {names}")).collect();
-    let declared = subroutine(&guarded(entry, region), &spots, namer, body);
-    construct(format!("interface {}", generic(entry)), declared, "end interface")
+    let directives = lists.map(|names| format!("!GCC$ attributes no_arg_check :: {names}"));
+    interface_with(entry, namer, directives.collect())
 }
 
 /// A call that hands everything on from the body of one entry to another.

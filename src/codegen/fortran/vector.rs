@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::expression::{binding, calls_library};
+use super::expression::binding;
 use super::lines::{Lines, Locals, conditional, construct, scoped};
 
 use super::names::Scope;
@@ -116,7 +116,7 @@ impl<'a> LaneLoop<'a> {
     }
 
     fn hints(&self, action: &Action) -> Vec<&'static str> {
-        if calls_library(action) {
+        if action.calls_vector_library() {
             return vec!["novector"];
         }
         let references = action.references();
