@@ -11,6 +11,7 @@ use assert_cmd::Command;
 use itertools::Itertools;
 use tempfile::TempDir;
 use tilewright::search::digest;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::slurm::Cluster;
 use crate::support::*;
@@ -72,13 +73,17 @@ fn script(block: &str) -> String {
     lines.map(checked).join("\n")
 }
 
-/// The files of the repository, committed or not.
+/// The files of the repository, which need not be a clone, less what builds and runs leave in it.
 fn checkout() -> Vec<PathBuf> {
-    let mut git = Command::new("git");
-    git.args(["ls-files", "--cached", "--others", "--exclude-standard"])
-        .current_dir(repository(""));
-    let listed = text(&succeed("git", &mut git).unwrap().stdout);
-    listed.lines().map(PathBuf::from).filter(|path| repository(path).is_file()).collect()
+    let root = repository("");
+    let inside = |entry: &DirEntry| entry.path().strip_prefix(&root).unwrap().to_owned();
+    let is_source = |entry: &DirEntry| {
+        let path = inside(entry);
+        let is_run = path.parent() == Some("reports".as_ref()) && !path.ends_with("sample");
+        !(is_run || path == Path::new(".git") || path == Path::new("target"))
+    };
+    let entries = WalkDir::new(&root).into_iter().filter_entry(is_source).map(Result::unwrap);
+    entries.filter(|entry| entry.path().is_file()).map(|entry| inside(&entry)).collect()
 }
 
 /// A home folder with a copy of the checkout in it.
