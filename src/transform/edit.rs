@@ -137,11 +137,12 @@ impl<'a> Edit<'a> {
             return Ok((array, Vec::new()));
         }
         let mut listed = Vec::new();
-        for item in bare(text)
-            .split_inclusive("],")
-            .map(|item| item.trim_end_matches(','))
-            .pad_using(1, |_| "")
-        {
+        let mut depth = 0;
+        let is_between = |character: char| {
+            depth += i32::from("([".contains(character)) - i32::from(")]".contains(character));
+            character == ',' && depth == 0
+        };
+        for item in bare(text).split(is_between) {
             let matching =
                 spelled.iter().filter(|(reference, _)| bare(reference) == item).collect_vec();
             if matching.is_empty() {

@@ -232,6 +232,56 @@ fn a_macro_is_relied_on_to_unroll_in_full_and_idle_statements_keep_their_numbers
     );
 }
 
+#[test]
+fn a_script_for_fortran_ignores_case_and_counts_dimensions_as_they_are_written() {
+    let program = "      SUBROUTINE SMOOTH(N, A, B)
+      REAL*8 A(0:N, N), B(N, N)
+      DO J = 1, N
+        DO I = 1, N
+          B(I, J) = A(I, J) + A(I - 1, J) * A(J, I)
+        END DO
+      END DO
+      END
+      PROGRAM MAIN
+      REAL*8 A(110), B(100)
+      A = [(1D0 / K, K = 1, 110)]
+      CALL SMOOTH(10, A, B)
+      PRINT '(Z16)', B
+      END
+";
+    let script = "source: smooth.sp2\nprocedure: SMOOTH\nloop: 0\nknown(N > 1)\ntile(0, 2, 4)\ndatacopy([[0, 0, 1]], 2, false, 1)";
+    let scratch = beside_programs("s.script", script);
+    let source = scratch.write("smooth.f", program);
+    let rhai = printed(&scratch, "import s.script").unwrap();
+    assert!(rhai.contains("[i_tile = [(i - 1) / 4], j, i]"), "{rhai}");
+    assert!(rhai.contains(r#""a(i, j), a(i - 1, j)", #{ layout: [2, 1] })"#), "{rhai}");
+    printed(&scratch, "apply smooth.f --recipe s.script -o output.f").unwrap();
+    same_results(&source, &[scratch.path("output.f")], "-O1 -Wl,--no-as-needed -lgfortran")
+        .unwrap();
+}
+
+#[test]
+fn a_script_with_no_loop_takes_the_marked_region_in_any_command() {
+    let scratch = beside_programs("s.py", "permute([2, 1])");
+    scratch.write(
+        "marked.c",
+        program_around(
+            "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) B[i][j] = A[j][i];\n",
+        ),
+    );
+    assert!(
+        printed(&scratch, "import s.py marked.c")
+            .unwrap()
+            .contains(r#"permute(region(), ["j", "i"]);"#)
+    );
+    scratch.write("t.py", "procedure('kernel'); loop(4); permute([2, 1])");
+    for (source, script) in [("marked.c", "s.py"), ("nests.c", "t.py")] {
+        for command in ["show --plot", "tune --dry-run"] {
+            printed(&scratch, &format!("{command} {source} --recipe {script}")).unwrap();
+        }
+    }
+}
+
 /// Damages each script's words and numbers, and runs what is left against the script's own nests.
 #[test]
 fn no_damaged_script_causes_a_panic() {
