@@ -135,9 +135,7 @@ fn declare(register: VariableId, code: &[Code], scope: &Scope, locals: &mut Loca
         let (action, is_whole) = match code {
             Code::Declare(_) | Code::Mask(..) => return None,
             Code::Scalar(action) => (action, true),
-            Code::Vector(it) => {
-                (&it.action, it.mask.is_none() || it.may_overwrite && !it.may_be_empty)
-            }
+            Code::Vector(it) => (&it.action, it.mask.is_none()),
             Code::Transpose(it) => return it.registers.contains(&register).then_some(!it.is_store),
             _ => return Some(false),
         };

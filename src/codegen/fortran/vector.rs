@@ -31,7 +31,20 @@ pub fn action(
     let Some(test) = mask.map(|mask| mask.map(&|value| each.moved(value))) else {
         return each.around(&hints, each.unmasked(&action));
     };
-    let is_any = if vector.may_be_empty { each.in_some_lane(&test) } else { Some(Condition::TRUE) };
+    let run = each.run(&test);
+    if let Some([first, last]) = run.as_ref().filter(|_| each.is_scattered(&action)) {
+        // gfortran has no masked vectors for these, so the idle lanes would only cost time.
+        let head = format!("do {} = {}, {}", each.name, scope.bound(first), scope.bound(last));
+        return [
+            vec!["!GCC$ novector".into()],
+            construct(head, scope.statement(&action), "end do"),
+        ]
+        .concat();
+    }
+    let is_any = match vector.may_be_empty {
+        true => run.map(|[first, last]| first.at_most(&last)),
+        false => Some(Condition::TRUE),
+    };
     let (Some((target, value)), Some(is_any)) = (action.as_assignment(), is_any) else {
         return each.around(&hints, conditional(scope.condition(&test), scope.statement(&action)));
     };
@@ -115,6 +128,11 @@ impl<'a> LaneLoop<'a> {
         hints.chain(construct(head, body, "end do")).collect()
     }
 
+    /// Whether the lanes' cells of some array are not side by side.
+    fn is_scattered(&self, action: &Action) -> bool {
+        action.references().iter().any(|it| !matches!(it.access.stride(self.level()), Some(0 | 1)))
+    }
+
     fn hints(&self, action: &Action) -> Vec<&'static str> {
         if action.calls_vector_library() {
             return vec!["novector"];
@@ -122,14 +140,14 @@ impl<'a> LaneLoop<'a> {
         let references = action.references();
         let in_memory = references.iter().filter(|it| !it.access.subscripts.is_empty());
         let stride = |cell: &Access| cell.stride(self.level());
-        let is_scattered = in_memory.clone().any(|it| !matches!(stride(it.access), Some(0 | 1)));
         let is_independent = action.as_assignment().is_some_and(|(target, _)| {
             let mut others = in_memory.map(|it| it.access).filter(|it| *it != target);
             let is_own = self.scope.program[target.variable].home == Home::User;
             stride(target).is_some_and(|stride| stride != 0)
                 && others.any(|it| it.variable == target.variable || !is_own)
         });
-        let hints = [is_independent.then_some("ivdep"), is_scattered.then_some("vector")];
+        let hints =
+            [is_independent.then_some("ivdep"), self.is_scattered(action).then_some("vector")];
         hints.into_iter().flatten().collect()
     }
 
@@ -143,15 +161,15 @@ impl<'a> LaneLoop<'a> {
         }
     }
 
-    /// Where some lane passes the test, if that holds in a run of lanes.
-    fn in_some_lane(&self, test: &Condition) -> Option<Condition> {
+    /// The first and the last lane that pass the test, if all between them do.
+    fn run(&self, test: &Condition) -> Option<[Bound; 2]> {
         let (mut firsts, mut lasts) = (vec![0.into()], vec![(self.lanes.count as i64 - 1).into()]);
         for part in test.conjuncts() {
             let (first, last) = part.run(self.level())?;
             firsts.extend(first);
             lasts.extend(last);
         }
-        Some(Bound::greatest(firsts)?.at_most(&Bound::least(lasts)?))
+        Some([Bound::greatest(firsts)?, Bound::least(lasts)?])
     }
 
     /// The real parts that differ between lanes and need parentheses, innermost first.
