@@ -4,8 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tilewright::recipe::{library_names, primitive_names};
+use tilewright::toolchain::Language;
 
 use crate::support::*;
+
+const FALLBACK: &str = "if (.not. tw_done) then";
+const SUFFIXES: [&str; 5] = ["c", "f90", "F90", "f", "F"];
 
 #[test]
 fn each_recipe_keeps_the_result_or_is_refused_with_its_reason() {
@@ -14,11 +18,11 @@ fn each_recipe_keeps_the_result_or_is_refused_with_its_reason() {
 
 #[test]
 fn optimize_keeps_the_result_of_each_program() {
-    let mut sources = files(&repository("tests/cases"), "c");
+    let mut sources = SUFFIXES.map(|suffix| files(&repository("tests/cases"), suffix)).concat();
     sources.retain(|source| Case::of(&source.with_extension("rhai")).entries("optimize") != ["no"]);
     check_files(sources, |source| {
         let case = Case::of(&source.with_extension("rhai"));
-        let output = case.scratch.path("optimized.c");
+        let output = case.file("optimized");
         succeed("optimize", &mut case.command("optimize", &output))?;
         let unchanged = fs::read(&output).unwrap() == fs::read(source).unwrap();
         if unchanged { Ok(()) } else { case.compare(output) }
@@ -49,9 +53,15 @@ pub struct Case {
 
 impl Case {
     pub fn of(recipe: &Path) -> Self {
-        let source = recipe.with_extension("").with_extension("c");
+        let sources = SUFFIXES.map(|suffix| recipe.with_extension("").with_extension(suffix));
+        let source = sources.into_iter().find(|it| it.exists()).expect("a recipe has a program");
         let header = text(&fs::read(recipe).unwrap());
         Self { recipe: recipe.to_owned(), source, header, scratch: Scratch::new() }
+    }
+
+    /// A place for a source file in the program's language.
+    fn file(&self, stem: &str) -> PathBuf {
+        self.scratch.path(stem).with_extension(self.source.extension().unwrap())
     }
 
     /// What follows `// KEY:` or `# KEY:` on each line that has it.
@@ -70,7 +80,7 @@ impl Case {
     }
 
     pub fn check(&self) -> Verdict {
-        let output = self.scratch.path("applied.c");
+        let output = self.file("applied");
         let run =
             self.command("apply", &output).arg("--recipe").arg(&self.recipe).output().unwrap();
         let (message, reasons) = (text(&run.stderr), self.entries("says"));
@@ -98,9 +108,15 @@ impl Case {
     /// A fallback gives the right result too, so this checks how often the new code runs.
     fn count_entries(&self, output: &Path) -> Verdict {
         let [expected] = self.entries("enters")[..] else { return Ok(()) };
-        let counting =
-            text(&fs::read(output).unwrap()).replace("  return 1;", "  return fputc('+', stderr);");
-        let run = build_and_run(&self.scratch.write("counting.c", counting), "")?;
+        let (output, counting) = (text(&fs::read(output).unwrap()), self.file("counting"));
+        let counted = match Language::of(&counting) {
+            Language::C => output.replace("  return 1;", "  return fputc('+', stderr);"),
+            Language::Fortran => output
+                .replace("pure ", "")
+                .replace(FALLBACK, &format!("if (tw_done) call fputc(0, '+')\n      {FALLBACK}")),
+        };
+        fs::write(&counting, counted).unwrap();
+        let run = build_and_run(&counting, "")?;
         let count = run.stderr.len().to_string();
         if count == expected { Ok(()) } else { Err(format!("the new code ran {count} times")) }
     }

@@ -1,4 +1,4 @@
-//! Running Tilewright, and building and running C.
+//! Running Tilewright, and building and running C and Fortran.
 
 use std::fs;
 use std::num::NonZero;
@@ -11,10 +11,12 @@ use std::time::Duration;
 use assert_cmd::Command;
 use itertools::Itertools;
 use tempfile::TempDir;
+use tilewright::toolchain::Language;
 
 /// The flags under which original and output must agree bit for bit, with no fault on the way.
 const CHECKED: &str = "-march=native -ffp-contract=off -fopenmp -fsanitize=address,undefined -fno-sanitize-recover=all";
 const WARNINGS: &str = "-fsyntax-only -march=native -fopenmp -Wall -Wextra -Wno-unknown-pragmas -Wno-unused-label -Werror";
+const FORTRAN_WARNINGS: &str = "-fsyntax-only -fopenmp -Wall -Werror";
 /// Ends a program that would never end. Nothing that works comes near it.
 pub const PATIENCE: Duration = Duration::from_secs(600);
 
@@ -71,6 +73,13 @@ impl Scratch {
         self.path(name)
     }
 
+    /// A command that compiles Fortran, and leaves its modules in the folder.
+    pub fn gfortran(&self, flags: &str, source: &Path) -> Command {
+        let mut command = compiler("gfortran", flags, source);
+        command.arg("-J").arg(self.0.path());
+        command
+    }
+
     /// The command under test with these blank-separated arguments, to be run in the folder.
     pub fn tilewright(&self, arguments: &str) -> Command {
         let mut command = tilewright();
@@ -110,9 +119,18 @@ fn compiler(name: &str, flags: &str, source: &Path) -> Command {
 pub fn build_and_run(source: &Path, flags: &str) -> Verdict<Output> {
     let program = Scratch::new();
     let name = source.file_name().unwrap().display();
-    let mut build = compiler("gcc", &format!("{CHECKED} {flags}"), source);
+    let mut build = match Language::of(source) {
+        Language::C => compiler("gcc", &format!("{CHECKED} {flags}"), source),
+        Language::Fortran => {
+            program.gfortran(&format!("{CHECKED} -fcheck=do {flags}"), source)
+        }
+    };
     succeed(&format!("building {name}"), build.args(["-lm", "-o"]).arg(program.path("program")))?;
     let mut run = Command::new(program.path("program"));
+    // Fortran leaves the arrays of a main program allocated.
+    run.envs(
+        (Language::of(source) == Language::Fortran).then_some(("ASAN_OPTIONS", "detect_leaks=0")),
+    );
     // Idle threads that spin would starve the other tests.
     run.env("OMP_NUM_THREADS", "3").env("OMP_WAIT_POLICY", "passive").timeout(PATIENCE);
     succeed(&format!("running {name}"), &mut run)
@@ -153,8 +171,12 @@ int main(void) {{
     )
 }
 
-/// Checks that neither gcc nor clang has a warning for the file.
+/// Checks that neither gcc nor clang has a warning for the file, or else gfortran.
 pub fn warning_free(source: &Path) -> Verdict {
+    if Language::of(source) == Language::Fortran {
+        return succeed("warnings", &mut Scratch::new().gfortran(FORTRAN_WARNINGS, source))
+            .map(drop);
+    }
     ["gcc", "clang"].into_iter().try_for_each(|name| {
         succeed(&format!("warnings of {name}"), &mut compiler(name, WARNINGS, source)).map(drop)
     })

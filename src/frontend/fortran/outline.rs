@@ -124,6 +124,12 @@ pub struct Outline<'a> {
     pub is_main: bool,
 }
 
+/// Whether what looked like the start of a main program may have included whole units.
+fn only_includes(outline: &mut Outline) -> bool {
+    outline.name == UNNAMED
+        && outline.lines.iter().all(|it| it.keyword() == "include" || it.pragma().is_some())
+}
+
 /// In source order.
 pub fn outlines(unit: &Unit) -> Vec<Outline<'_>> {
     let mut outlines: Vec<Outline> = Vec::new();
@@ -135,6 +141,14 @@ pub fn outlines(unit: &Unit) -> Vec<Outline<'_>> {
         }
         let line = Line::new(unit, std::mem::replace(&mut start, end)..end);
         let keyword = line.keyword();
+
+        if open.is_some()
+            && !expects_head
+            && line.head(true).is_some()
+            && outlines.pop_if(only_includes).is_some()
+        {
+            (open, expects_head) = (None, true);
+        }
         if let Some(closing) = line.definition_end() {
             skipping.push(closing);
         } else if !skipping.is_empty() {
@@ -155,5 +169,6 @@ pub fn outlines(unit: &Unit) -> Vec<Outline<'_>> {
             (open, expects_head) = (Some(outlines.len() - 1), false);
         }
     }
+    outlines.pop_if(only_includes);
     outlines
 }

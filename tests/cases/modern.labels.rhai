@@ -1,0 +1,3 @@
+// expect: accept
+focus("smooth");
+permute(region(), ["rows", "columns"]);

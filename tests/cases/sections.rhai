@@ -1,0 +1,3 @@
+// expect: accept
+// enters: 21
+for name in regions() { focus(name); unroll(statements(region())[-1], 1, 2); }
