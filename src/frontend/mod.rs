@@ -12,6 +12,8 @@ mod polynomial;
 mod requirement;
 mod shape;
 mod shared;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::ops::RangeInclusive;

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 
 use super::{
-    Access, Action, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Leaf, Region, Subscript,
-    Term, Type, VariableId,
+    Access, Action, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Leaf, POWER, Region,
+    Subscript, Term, Type, VariableId, fortran_intrinsic,
 };
 
 /// How tightly the outermost operator of some text binds.
@@ -321,6 +321,11 @@ pub trait Names {
                         .map(|part| part.operand(Precedence::Conjunction));
                 Text::new(format!("{test} ? {then} : {otherwise}"), Precedence::Loose)
             }
+            ExprKind::Call(name, operands) if name == POWER => {
+                let mut operands =
+                    operands.iter().map(|it| self.expr(it).operand(Precedence::Atom));
+                Text::new(operands.join(POWER), Precedence::Prefix)
+            }
             ExprKind::Call(name, arguments) => Text::atom(format!(
                 "{}({})",
                 self.library(name),
@@ -349,6 +354,13 @@ impl Names for UserNames<'_> {
 
     fn variable(&self, id: VariableId) -> String {
         self.region[id].name.clone()
+    }
+
+    fn library(&self, name: &str) -> String {
+        fortran_intrinsic(name)
+            .filter(|_| self.region.site.fortran.is_some())
+            .unwrap_or(name)
+            .into()
     }
 
     fn access(&self, access: &Access) -> String {

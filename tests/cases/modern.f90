@@ -61,7 +61,7 @@ contains
     last = high
     !$pragma scop
     do concurrent (i = low:high, j = low:high:2, i /= j)
-      a(i, j) = a(i, j - 1) + global(i, 1) * fixed(modulo(i, width) + 1, 2)
+      a(i, j) = a(i, j - 1) + global(i, 1) * fixed(min(i - low + 1, width), 2)
     end do
     do i = low, last
       last = last - 1

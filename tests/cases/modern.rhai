@@ -1,3 +1,3 @@
 // expect: accept
-// enters: 30
+// enters: 24
 for name in regions() { focus(name); unroll(statements(region())[0], 1, 2); }

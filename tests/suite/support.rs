@@ -121,9 +121,7 @@ pub fn build_and_run(source: &Path, flags: &str) -> Verdict<Output> {
     let name = source.file_name().unwrap().display();
     let mut build = match Language::of(source) {
         Language::C => compiler("gcc", &format!("{CHECKED} {flags}"), source),
-        Language::Fortran => {
-            program.gfortran(&format!("{CHECKED} -fcheck=do {flags}"), source)
-        }
+        Language::Fortran => program.gfortran(&format!("{CHECKED} -fcheck=do {flags}"), source),
     };
     succeed(&format!("building {name}"), build.args(["-lm", "-o"]).arg(program.path("program")))?;
     let mut run = Command::new(program.path("program"));

@@ -4,16 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
+use proptest::sample::select;
 
 use super::parse::Program;
 use crate::frontend::Refusal;
-use crate::frontend::STACK_BYTES;
 use crate::frontend::shared::context::File;
 use crate::frontend::shared::find;
 use crate::frontend::shared::lex::lex;
 use crate::frontend::shared::unit::{Token, Unit};
+use crate::frontend::tests::{damage, edits, on_large_stack, seeded};
 use crate::toolchain::{Language, Toolchain};
 
 const PROGRAMS: [&str; 6] = [
@@ -53,8 +52,7 @@ fn read(text: &[u8], function: Option<&str>) -> Vec<Result<usize, Refusal>> {
         let regions = find::regions(&File::new(&program, &Toolchain::default()), function, &[]);
         regions.into_iter().map(|region| Ok(region?.statements.len())).collect()
     };
-    let reader = std::thread::Builder::new().stack_size(STACK_BYTES);
-    std::thread::scope(|scope| reader.spawn_scoped(scope, work).unwrap().join().unwrap())
+    on_large_stack(work)
 }
 
 fn read_body(body: &str) -> Result<usize, String> {
@@ -97,34 +95,18 @@ fn calls_that_double_at_each_level_are_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn damaged_programs_are_read_or_refused_at_a_place(
         program in select(&PROGRAMS[..]),
-        edits in prop::collection::vec((any::<Index>(), any::<Index>(), 0..5u8, any::<u8>()), 1..12),
+        edits in edits(),
         is_marked: bool,
     ) {
         let text = format!("{TYPEDEFS}{}", if is_marked { program.into() } else { program.replace("#pragma", "//") });
         let lexemes = lex(text.as_bytes());
         let piece = |at: usize| [b"\n", &text.as_bytes()[lexemes[at].span.clone()]].concat();
-        let mut pieces = (0..lexemes.len()).map(piece).collect_vec();
-        for (to, from, edit, byte) in edits {
-            let to = to.index(pieces.len());
-            // A lexeme of the same kind often leaves the program readable.
-            let alike = lexemes.iter().positions(|it| it.kind == lexemes[to].kind).collect_vec();
-            match edit {
-                0 => pieces[to].clear(),
-                1 => pieces[to].extend(piece(from.index(lexemes.len()))),
-                2 => pieces[to].push(byte),
-                _ => pieces[to] = piece(*from.get(&alike)),
-            }
-        }
-        let damaged = pieces.concat();
+        let damaged = damage(&lexemes, piece, edits);
         let first = lexemes.iter().tuple_windows().find(|(a, _)| a.text == "void").map(|(_, b)| &b.text);
         for refusal in read(&damaged, first.filter(|_| !is_marked).map(String::as_str)).into_iter().filter_map(Result::err) {
             prop_assert!(refusal.span.is_some_and(|span| damaged.get(span).is_some()));

@@ -14,6 +14,8 @@ mod preprocess;
 mod read;
 mod reference;
 mod term;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;

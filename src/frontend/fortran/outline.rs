@@ -141,7 +141,6 @@ pub fn outlines(unit: &Unit) -> Vec<Outline<'_>> {
         }
         let line = Line::new(unit, std::mem::replace(&mut start, end)..end);
         let keyword = line.keyword();
-
         if open.is_some()
             && !expects_head
             && line.head(true).is_some()

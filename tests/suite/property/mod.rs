@@ -1,9 +1,10 @@
 //! Random regions under random recipes: every verdict agrees with brute force, and every output
 //! with its original.
 //!
-//! `PROGRAMS` says how many to try and `SEED` which is the first. A failure is made small and saved
-//! in the form of `tests/cases`.
+//! `PROGRAMS` says how many to try and `SEED` which is the first. One batch in seven is in Fortran,
+//! or with `FORTRAN=1` all. A failure is made small and saved in the form of `tests/cases`.
 
+mod fortran;
 mod oracle;
 mod points;
 mod program;
@@ -25,7 +26,7 @@ use trial::{Batch, Trial};
 
 /// How many programs share a run of the compiler.
 const BATCH: u64 = 20;
-const QUICK_RUN: u64 = 120;
+const QUICK_RUN: u64 = 140;
 
 fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
@@ -62,7 +63,10 @@ fn random_recipes_keep_the_results_of_random_regions() {
     let batches = seeds.into_iter().map(|(_, seeds)| seeds.collect_vec()).collect();
     let tally = Tally::default();
     check_each(batches, |seeds| {
-        let programs = seeds.into_iter().map(regions::program).collect_vec();
+        let batch = seeds[0] / BATCH;
+        let is_fortran = batch % 7 == 6 || setting("FORTRAN", 0) == 1;
+        let suffix = if is_fortran { ["f90", "f"][batch as usize % 2] } else { "c" };
+        let programs = seeds.into_iter().map(|seed| regions::program(seed, suffix)).collect_vec();
         let faults = Batch::read(&programs)?.explore(&tally);
         let reports = faults.into_iter().map(|(trial, fault)| save(trial, fault)).join("\n\n");
         if reports.is_empty() { Ok(()) } else { Err(reports) }
@@ -94,7 +98,8 @@ fn save(mut trial: Trial, mut fault: String) -> String {
     }) {
         (trial, fault) = smaller;
     }
-    let case = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seed{}.c", trial.program.seed));
+    let name = trial.program.file_name(&format!("seed{}", trial.program.seed));
+    let case = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let recipe = trial.steps.iter().join("\n");
     let (found, flags) = (kind(&fault).unwrap_or_default(), trial.optimization());
     let header = format!("// Once gave: {found}\n// expect: accept\n// rebuild: {flags}\n");

@@ -1,6 +1,9 @@
 //! A random program as text: a kernel, and a driver that prints all that it computed.
 
+use std::path::Path;
+
 use itertools::Itertools;
+use tilewright::toolchain::{Language, SourceForm};
 
 /// One line of a region, with the lines in its braces if it has any.
 #[derive(Clone)]
@@ -16,7 +19,7 @@ pub enum Shape {
     Nested,
     /// `A[i * s + j]`
     Flat,
-    /// `A[i][j]`, through a table of rows.
+    /// `A[i][j]`, through a table of rows. In Fortran, an assumed-shape array.
     Rows,
 }
 
@@ -36,6 +39,8 @@ pub struct Variable {
 pub struct Program {
     /// What it was drawn from, which also names it.
     pub seed: u64,
+    /// That of its file, which gives its language.
+    pub suffix: &'static str,
     pub arrays: Vec<Variable>,
     pub restrict: bool,
     /// Declared before the region, each with whether it is printed afterwards.
@@ -112,10 +117,7 @@ impl Program {
                 after += &format!("  free({passed});\n");
             }
             // At one size, arrays that could be the same are.
-            let alike =
-                |other: &Variable| Variable { name: name.clone(), ..other.clone() } == *array;
-            if let Some(twin) = self.arrays[..at].iter().position(alike).filter(|_| !self.restrict)
-            {
+            if let Some(twin) = self.twin(at).filter(|_| !self.restrict) {
                 passed = format!("n == 9 ? {} : {passed}", arguments[twin]);
             }
             arguments.push(passed);
@@ -125,6 +127,19 @@ impl Program {
         format!(
             "UNCHECKED static void run{seed}(int n, int m, int s) {{\n{before}{call}{after}}}\n"
         )
+    }
+
+    /// An earlier array that is declared as the one at this position is.
+    pub fn twin(&self, at: usize) -> Option<usize> {
+        let array = &self.arrays[at];
+        self.arrays[..at]
+            .iter()
+            .position(|other| Variable { name: array.name.clone(), ..other.clone() } == *array)
+    }
+
+    /// A name for its file.
+    pub fn file_name(&self, stem: &str) -> String {
+        format!("{stem}.{}", self.suffix)
     }
 
     /// Each program that has one line fewer, with what is in that line's braces.
@@ -145,8 +160,12 @@ fn without_one(nodes: &[Node]) -> Vec<Vec<Node>> {
     smaller
 }
 
-/// A C file that prints a line for each program.
+/// A file that prints a line for each program. They are all in one language.
 pub fn file(programs: &[&Program]) -> String {
+    let name = programs[0].file_name("any");
+    if Language::of(Path::new(&name)) == Language::Fortran {
+        return super::fortran::file(programs, SourceForm::of(Path::new(&name), &[]));
+    }
     let functions =
         programs.iter().map(|each| [each.kernel(), each.driver()].join("\n")).join("\n");
     let mut runs =

@@ -19,8 +19,10 @@ struct Counter {
     position: String,
 }
 
+#[derive(Default)]
 struct Writer {
     rng: Rng,
+    is_fortran: bool,
     /// How often, in a hundred, a choice departs from the plain one. Plain regions allow more steps.
     wildness: u32,
     /// The type of each depth's counter, and whether it is declared before the region.
@@ -30,21 +32,23 @@ struct Writer {
     outputs: Vec<Variable>,
     /// The temporaries in scope.
     locals: Vec<Variable>,
+    /// All so far, which Fortran declares before the region.
+    temporaries: Vec<Variable>,
     statements: usize,
 }
 
-/// The program of a seed.
-pub fn program(seed: u64) -> Program {
+/// The program of a seed, for a file with this suffix.
+pub fn program(seed: u64, suffix: &'static str) -> Program {
     let mut rng = Rng::with_seed(seed);
     let wildness = pick(&mut rng, &[3, 10, 20, 35]);
-    let (counters, inputs, outputs, locals) = Default::default();
-    let counter_types = Vec::new();
-    let mut writer =
-        Writer { rng, wildness, counter_types, counters, inputs, outputs, locals, statements: 0 };
-    let (arrays, scalars) = writer.declarations();
+    let mut writer = Writer { rng, wildness, is_fortran: suffix != "c", ..Writer::default() };
+    let (arrays, mut scalars) = writer.declarations();
     let depth = pick(&mut writer.rng, &[1, 2, 2, 2, 3, 3, 3]);
     let body = writer.block(depth);
-    Program { seed, arrays, restrict: writer.rng.bool(), scalars, body }
+    if writer.is_fortran {
+        scalars.extend(writer.temporaries.into_iter().map(|it| (it, false)));
+    }
+    Program { seed, suffix, arrays, restrict: writer.rng.bool(), scalars, body }
 }
 
 fn scalar(name: &str, ty: &'static str) -> Variable {
@@ -52,6 +56,10 @@ fn scalar(name: &str, ty: &'static str) -> Variable {
 }
 
 impl Writer {
+    fn either<T>(&self, c: T, fortran: T) -> T {
+        if self.is_fortran { fortran } else { c }
+    }
+
     fn wild(&mut self) -> bool {
         self.rng.u32(..100) < self.wildness
     }
@@ -62,9 +70,10 @@ impl Writer {
     }
 
     fn declarations(&mut self) -> (Vec<Variable>, Vec<(Variable, bool)>) {
-        let family = if self.rng.u32(..4) == 0 { &INTEGERS[..] } else { &FLOATS[..] };
+        let integers = self.either(&INTEGERS[..], &INTEGERS[..2]);
+        let family = if self.rng.u32(..4) == 0 { integers } else { &FLOATS[..] };
         let usual = pick(&mut self.rng, family);
-        let types = [&[usual][..], &FLOATS, &INTEGERS].concat();
+        let types = [&[usual][..], &FLOATS, integers].concat();
         let shape = pick(&mut self.rng, &[Shape::Nested, Shape::Nested, Shape::Flat, Shape::Rows]);
         let extent = pick(&mut self.rng, &["s", "(s + 2)", "(s + 2)", "(2 * s)"]);
         let arrays = ["A", "B", "C", "D", "E"].map(|name| {
@@ -78,8 +87,8 @@ impl Writer {
         self.outputs = [&arrays[3..], std::slice::from_ref(&total)].concat();
         let mut scalars = vec![(factor, false), (total, self.rng.bool())];
         for name in COUNTERS {
-            let ty = self.mostly(&["int", "long", "unsigned", "size_t"]);
-            let early = self.rng.u32(..3) == 0;
+            let ty = self.mostly(self.either(&["int", "long", "unsigned", "size_t"], integers));
+            let early = self.rng.u32(..3) == 0 || self.is_fortran;
             self.counter_types.push((ty, early));
             scalars.extend(early.then(|| (scalar(name, ty), self.rng.bool())));
         }
@@ -146,6 +155,10 @@ impl Writer {
         let (shift, position) =
             self.mostly(&[("", name.to_owned()), (" - 4", format!("({name} + 4)"))]);
         let line = match self.mostly(&[0, 1, 2, 3]) {
+            0 | 1 if self.is_fortran => {
+                format!("do {name} = {low}{shift}, {high}{shift} - 1, {step}")
+            }
+            _ if self.is_fortran => format!("do {name} = {high}{shift} - 1, {low}{shift}, -{step}"),
             0 => format!("for ({declared} = {low}{shift}; {name} < {high}{shift}; {rise})"),
             1 => format!("for ({declared} = {low}{shift}; {high}{shift} - 1 >= {name}; {rise})"),
             _ => format!("for ({declared} = {high}{shift} - 1; {name} >= {low}{shift}; {fall})"),
@@ -163,15 +176,18 @@ impl Writer {
 
     fn condition(&mut self) -> String {
         let (a, b) = (self.raw_counter(), self.raw_counter());
-        match self.rng.u32(..9) {
-            0 => format!("{a} < {b} + 2"),
-            1 => format!("({a} + {b}) % 2 == 0"),
-            2 => format!("{a} % 3 != -1 && {b} != 2"),
-            3 => format!("{a} == 1 || 2 * {b} >= m"),
-            4 => format!("{a} / 2 <= {b} - 1"),
-            5 => format!("!({a} > 2 && n > m)"),
-            6 => format!("{a} + 1 == {b}"),
-            _ => format!("{} > 1", self.load(false)),
+        let forms = [
+            ("@ < $ + 2", "@ < $ + 2"),
+            ("(@ + $) % 2 == 0", "mod(@ + $, 2) == 0"),
+            ("@ % 3 != -1 && $ != 2", "mod(@, 3) /= -1 .and. $ .ne. 2"),
+            ("@ == 1 || 2 * $ >= m", "@ == 1 .or. 2 * $ >= m"),
+            ("@ / 2 <= $ - 1", "@ / 2 .le. $ - 1"),
+            ("!(@ > 2 && n > m)", ".not. (@ > 2 .and. n > m)"),
+            ("@ + 1 == $", "@ + 1 == $"),
+        ];
+        match forms.get(self.rng.u32(..9) as usize) {
+            Some((c, fortran)) => self.either(c, fortran).replace('@', &a).replace('$', &b),
+            None => format!("{} > 1", self.load(false)),
         }
     }
 
@@ -182,7 +198,9 @@ impl Writer {
         if depth == 0 || self.rng.bool() {
             let fresh = self.rng.bool();
             let target = if fresh { scalar(&name, model.ty) } else { self.outputs[2].clone() };
-            let declared = if fresh { format!("{} ", target.ty) } else { String::new() };
+            self.temporaries.extend(fresh.then(|| target.clone()));
+            let declared =
+                if fresh && !self.is_fortran { format!("{} ", target.ty) } else { String::new() };
             let line = format!("{declared}{} = {};", target.name, self.stored(&target, 1000));
             self.locals.push(target);
             return Node::leaf(line);
@@ -190,23 +208,38 @@ impl Writer {
         let counter = COUNTERS[self.counters.len()];
         let target = Variable { rank: 1, ..scalar(&name, model.ty) };
         self.counters.push(Counter { raw: counter.to_owned(), position: counter.to_owned() });
-        let store = format!("{name}[{counter}] = {};", self.stored(&target, 1000));
+        let value = self.stored(&target, 1000);
         self.counters.pop();
-        self.locals.push(target);
+        self.locals.push(target.clone());
+        self.temporaries.push(target);
         let header = format!("for (int {counter} = 0; {counter} < s; {counter}++)");
-        Node::leaf(format!("{} {name}[s]; {header} {store}", model.ty))
+        Node::leaf(self.either(
+            format!("{} {name}[s]; {header} {name}[{counter}] = {value};", model.ty),
+            format!("do {counter} = 0, s - 1; {name}({counter} + 1) = {value}; end do"),
+        ))
     }
 
     fn statement(&mut self) -> String {
         let assignment = self.assignment();
         match if self.wild() { self.rng.u32(..8) } else { 8 } {
-            0 => format!("if ({}) {assignment} else {}", self.condition(), self.assignment()),
+            0 => {
+                let (test, other) = (self.condition(), self.assignment());
+                self.either(
+                    format!("if ({test}) {assignment} else {other}"),
+                    format!("if ({test}) then; {assignment} else; {other} end if"),
+                )
+            }
+            2..5 if self.is_fortran => self.section_assignment(),
             1 => {
                 let row = self.counter().map_or("0".to_owned(), |each| each.position.clone());
-                self.counters.push(Counter { raw: "p".to_owned(), position: "p".to_owned() });
+                let name = self.either("p", "l").to_owned();
+                self.counters.push(Counter { raw: name.clone(), position: name });
                 let body = self.assignment();
                 self.counters.pop();
-                format!("for (int p = P[{row}]; p < MIN(s, P[{row}] + 2); p++) {body}")
+                self.either(
+                    format!("for (int p = P[{row}]; p < MIN(s, P[{row}] + 2); p++) {body}"),
+                    format!("do l = P({row}), min(s, P({row}) + 2) - 1; {body} end do"),
+                )
             }
             _ => assignment,
         }
@@ -221,6 +254,8 @@ impl Writer {
         };
         let cell = self.cell(&target);
         match self.rng.u32(..8) {
+            0..=3 if self.is_fortran => format!("{cell} = {cell} + {};", self.stored(&target, 16)),
+            4.. if self.is_fortran => format!("{cell} = {};", self.stored(&target, 1000)),
             0..=2 => format!("{cell} += {};", self.stored(&target, 16)),
             3 => format!("{cell} -= {};", self.stored(&target, 16)),
             4 if target.is_float() => format!("{cell} = {cell} * 0.5f + {};", self.value(true, 1)),
@@ -229,10 +264,29 @@ impl Writer {
         }
     }
 
+    /// One whose sides may overlap.
+    fn section_assignment(&mut self) -> String {
+        let (target, other) =
+            (pick(&mut self.rng, &self.outputs[..2]), pick(&mut self.rng, &self.outputs[..2]));
+        let [left, right, more] = [&target, &target, &other].map(|array| {
+            let (along, shift) =
+                (self.rng.usize(..array.rank), usize::from(array.shape == Shape::Nested));
+            let forms = ["#:s - 2 + #", "1 + #:s - 1 + #", "s - 1 + #:1 + #:-1"];
+            let triplet = pick(&mut self.rng, &forms).replace('#', &shift.to_string());
+            let rank = if array.shape == Shape::Flat { 1 } else { array.rank };
+            let fixed = format!("{} + {shift}", self.counter().map_or("1", |it| &it.position));
+            let mut subscripts =
+                (0..rank).map(|at| if at == along % rank { &triplet } else { &fixed });
+            format!("{}({})", array.name, subscripts.join(", "))
+        });
+        format!("{left} = {right} / 2 + merge(1, 0, {more} > {});", self.cell(&target))
+    }
+
     /// A value for `target`, kept below `limit` where an overflow would be undefined.
     fn stored(&mut self, target: &Variable, limit: u32) -> String {
         let value = self.value(target.is_float(), 2);
         match target.ty {
+            "int" | "long" if self.is_fortran => format!("mod(int({value}), {limit})"),
             "int" | "long" => format!("(int)({value} % {limit})"),
             _ => value,
         }
@@ -247,6 +301,14 @@ impl Writer {
             };
         }
         let (plain, rare): (&[&str], &[&str]) = match float {
+            true if self.is_fortran => (
+                &["(@ + $)", "(@ - $)", "(@ * 0.25 * $)", "(alpha * 0.125 * @ + $)"],
+                &["(@ / (abs(1d0 * $) + 1))", "sqrt(abs(1d0 * @))", "real(@)", "(-(@ * 0.1)**2)"],
+            ),
+            false if self.is_fortran => (
+                &["(@ + $)", "(@ - $)", "(iand(int(@), 3) * $)", "ieor(int(@), int($))"],
+                &["(@ / 3)", "shifta(@, 1)", "modulo(@, 7)", "not(@)", "max(@, $)", "dim(@, $)"],
+            ),
             true => (
                 &["(@ + $)", "(@ - $)", "(@ * 0.25f * $)", "(alpha * 0.125f * @ + $)"],
                 &["(@ / (fabs(1.0 * $) + 1))", "sqrt(fabs(1.0 * @))", "(float)@", "(-(@))"],
@@ -258,7 +320,11 @@ impl Writer {
         };
         let (a, b) = (self.value(float, depth - 1), self.value(float, depth - 1));
         if self.wild() && self.rng.bool() {
-            return format!("({} ? {a} : {b})", self.condition());
+            let (test, ty) = (self.condition(), if float { "dble" } else { "int" });
+            return self.either(
+                format!("({test} ? {a} : {b})"),
+                format!("merge({ty}({a}), {ty}({b}), {test})"),
+            );
         }
         let forms = self.mostly(&[plain, rare]);
         pick(&mut self.rng, forms).replace('@', &a).replace('$', &b)
@@ -272,7 +338,11 @@ impl Writer {
         };
         let variable = pick(&mut self.rng, pool);
         let cell = self.cell(&variable);
-        if integer && variable.is_float() { format!("({cell} > 1)") } else { cell }
+        if integer && variable.is_float() {
+            self.either(format!("({cell} > 1)"), format!("merge(1, 0, {cell} > 1)"))
+        } else {
+            cell
+        }
     }
 
     fn cell(&mut self, variable: &Variable) -> String {
@@ -287,13 +357,22 @@ impl Writer {
         if variable.shape == Shape::Flat {
             let flat =
                 subscripts.into_iter().reduce(|row, at| format!("({row}) * {extent} + {at}"));
-            return format!("{name}[{}]", flat.unwrap());
+            let (opening, closing) = self.either(('[', ']'), ('(', ')'));
+            return format!("{name}{opening}{}{closing}", flat.unwrap());
+        }
+        if self.is_fortran && variable.rank > 0 {
+            let shift = if variable.shape == Shape::Nested { " + 1" } else { "" };
+            return format!(
+                "{name}({})",
+                subscripts.iter().rev().map(|at| format!("{at}{shift}")).join(", ")
+            );
         }
         subscripts.iter().fold(name.clone(), |cell, at| format!("{cell}[{at}]"))
     }
 
     fn subscript(&mut self, position: &str, extent: &str) -> String {
-        let mut forms = vec!["@", "$", "0", "s - 1 - @", "@ / 2", "@ % 3", "P[@]"];
+        let mut forms = vec!["@", "$", "0", "s - 1 - @", "@ / 2"];
+        forms.extend(self.either(["@ % 3", "P[@]"], ["mod(@, 3)", "P(@)"]));
         match extent {
             "(s + 2)" if self.rng.bool() => return format!("{position} + {}", self.rng.u32(1..=2)),
             "(2 * s)" => {

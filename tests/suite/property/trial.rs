@@ -12,7 +12,7 @@ use tilewright::ir::{Point, Region};
 use tilewright::machine::Machine;
 use tilewright::model::{self, Goal, Variant};
 use tilewright::recipe::{self, Fixed, Question, Recipe, Setup};
-use tilewright::toolchain::Toolchain;
+use tilewright::toolchain::{Language, Toolchain};
 use tilewright::transform::{Draft, Settings, Step};
 
 use super::program::{self, Program};
@@ -84,9 +84,14 @@ impl Trial {
 impl<'a> Batch<'a> {
     pub fn read(programs: &'a [Program]) -> Verdict<Self> {
         let scratch = Scratch::new();
-        let path = scratch.write("original.c", program::file(&programs.iter().collect_vec()));
-        let toolchain =
-            Toolchain::new("gcc".into(), ["-I".into(), repository("tests/cases").into()]);
+        let path = scratch.write(
+            &programs[0].file_name("original"),
+            program::file(&programs.iter().collect_vec()),
+        );
+        let toolchain = Toolchain::new(
+            Language::of(&path).compiler().into(),
+            ["-I".into(), repository("tests/cases").into()],
+        );
         let source = frontend::read(&path, &toolchain, None)
             .map_err(|cause| format!("unread, from seed {}\n{cause}", programs[0].seed))?;
         Ok(Self { programs, source, scratch })
@@ -141,12 +146,16 @@ impl<'a> Batch<'a> {
             positions.into_iter().map(|at| self.region(at).cloned()).try_collect()?;
         // An entry test that always failed would make every comparison pass.
         for region in &mut regions {
-            region.site.original.splice(0..0, *b"fputc('.', stderr);\n");
+            let mark = match region.site.fortran {
+                Some(_) => "      call fputc(0, '.')\n",
+                None => "fputc('.', stderr);\n",
+            };
+            region.site.original.splice(0..0, mark.bytes());
         }
         let output = codegen::splice(&self.source.text, &regions.iter().zip(kernels).collect_vec());
         let expected = build_and_run(&self.source.path, "-O0")?;
-        let actual =
-            build_and_run(&self.scratch.write("output.c", output), &format!("{flags} {UNNEEDED}"))?;
+        let output = self.scratch.write(&self.programs[0].file_name("output"), output);
+        let actual = build_and_run(&output, &format!("{flags} {UNNEEDED}"))?;
         tally.add("calls", regions.len() * SIZES);
         tally.add("calls left to the original", actual.stderr.len());
         if actual.stdout == expected.stdout { Ok(()) } else { Err("wrong result".into()) }
