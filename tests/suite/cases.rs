@@ -126,8 +126,9 @@ impl Case {
         if before == after {
             return Err("the output is the input".into());
         }
-        let tail = text(&before).rsplit_once("endscop").map(|(_, tail)| tail.to_owned());
-        if !text(&after).ends_with(&tail.unwrap_or_default()) {
+        let mark = b"endscop";
+        let tail = before.windows(mark.len()).rposition(|it| it.eq_ignore_ascii_case(mark));
+        if tail.is_some_and(|at| !after.ends_with(&before[at + mark.len()..])) {
             return Err("the text after the region changed".into());
         }
         // A program with warnings of its own still has them in the output.

@@ -56,7 +56,11 @@ pub fn action(
     };
     // Under a test, gfortran vectorises neither one cell for all lanes nor anything in parentheses.
     let mut guarded = Scope { is_guarded: true, ..scope.clone() };
-    let parts = [("same", each.shared_parts(value)), ("part", each.bracketed_parts(value))];
+    let mut shared = each.shared_parts(value);
+    // Lanes that add to one cell take turns, and each must see what the last one left.
+    let reads_target = |part: &&Expr| part.as_load() == Some(target);
+    shared.retain(|whole| !whole.parts().iter().any(reads_target));
+    let parts = [("same", shared), ("part", each.bracketed_parts(value))];
     let [before, mut steps] = parts.map(|(purpose, parts)| {
         let held = parts.into_iter().unique().zip(1..).map(|(part, number)| {
             let (name, text) = (local(&format!("{purpose}{number}"), part), guarded.expr(part));

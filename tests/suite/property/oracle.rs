@@ -14,6 +14,9 @@ use tilewright::transform::Draft;
 use super::points::points;
 use crate::support::Verdict;
 
+/// Listing the instances at larger sizes would not end.
+const MOST_SIZE: i64 = 300;
+
 /// A statement and its counters.
 type Name = (usize, Vec<i64>);
 /// A leaf's position and its levels.
@@ -148,6 +151,9 @@ fn keeps_order(draft: &Draft, sizes: &Point) -> Verdict {
 pub fn counterexample_is_real(draft: &Draft, example: &Counterexample) -> Verdict {
     let Counterexample { sizes, first, second, fault, .. } = example;
     let (region, schedule) = (draft.region(), draft.schedule());
+    if sizes.parameters.values().any(|size| *size > MOST_SIZE) {
+        return Err(format!("a counterexample is too large to list\n{}", example.describe(region)));
+    }
     let (old, new) = (Timetable::of(&region.schedule, sizes)?, Timetable::of(schedule, sizes)?);
     let [a, b] = [first, second].map(|each| (each.statement, each.counters.clone()));
     let exist =
