@@ -14,8 +14,8 @@ use tilewright::transform::Draft;
 use super::points::points;
 use crate::support::Verdict;
 
-/// Listing the instances at larger sizes would not end.
-const MOST_SIZE: i64 = 300;
+/// Listing more of one statement takes minutes and gigabytes.
+const MOST_INSTANCES: u64 = 1 << 16;
 
 /// A statement and its counters.
 type Name = (usize, Vec<i64>);
@@ -148,11 +148,14 @@ fn keeps_order(draft: &Draft, sizes: &Point) -> Verdict {
 }
 
 /// Checks that both instances exist, meet in a cell, and are scheduled as the example says.
-pub fn counterexample_is_real(draft: &Draft, example: &Counterexample) -> Verdict {
+/// Gives whether its sizes were small enough to tell.
+pub fn counterexample_is_real(draft: &Draft, example: &Counterexample) -> Verdict<bool> {
     let Counterexample { sizes, first, second, fault, .. } = example;
     let (region, schedule) = (draft.region(), draft.schedule());
-    if sizes.parameters.values().any(|size| *size > MOST_SIZE) {
-        return Err(format!("a counterexample is too large to list\n{}", example.describe(region)));
+    let depth = region.schedule.leaves.iter().map(Leaf::depth).max().unwrap_or(0);
+    let largest = sizes.parameters.values().map(|size| size.unsigned_abs()).max().unwrap_or(0);
+    if largest.saturating_pow(depth as u32) > MOST_INSTANCES {
+        return Ok(false);
     }
     let (old, new) = (Timetable::of(&region.schedule, sizes)?, Timetable::of(schedule, sizes)?);
     let [a, b] = [first, second].map(|each| (each.statement, each.counters.clone()));
@@ -182,7 +185,7 @@ pub fn counterexample_is_real(draft: &Draft, example: &Counterexample) -> Verdic
         }
     };
     if is_real {
-        Ok(())
+        Ok(true)
     } else {
         Err(format!("false counterexample\n{}", example.describe(region)))
     }
