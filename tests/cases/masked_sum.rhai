@@ -1,0 +1,3 @@
+// expect: accept
+// enters: 1
+vectorize(region(), "i");
