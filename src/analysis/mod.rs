@@ -9,6 +9,7 @@ mod lifetime;
 mod points;
 mod reduction;
 mod reuse;
+mod touched;
 mod work;
 
 pub use accumulator::{accumulator, can_be_atomic, subtotal};
@@ -20,4 +21,5 @@ pub use lifetime::Lifetime;
 pub use points::Points;
 pub use reduction::Reduction;
 pub use reuse::{Reuse, UniformSet, uniform_sets};
+pub use touched::{doubtful_reads, surely_touched};
 pub use work::Work;

@@ -43,7 +43,8 @@ impl Variants {
         for draft in &project.drafts {
             let region = &draft.region().name;
             let goal = self.target.goal(draft.region());
-            let found = model::variants(draft, &project.machine, &goal).collect_vec();
+            let wanted = self.pick.filter(|&number| number > 0).unwrap_or(usize::MAX);
+            let found = model::variants(draft, &project.machine, &goal).take(wanted).collect_vec();
             if found.is_empty() {
                 Diagnostic::note(format!("the model sees nothing to gain in `{region}`")).emit();
             }

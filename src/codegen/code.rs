@@ -1,5 +1,7 @@
 //! Code as the printers take it: unrolled, jammed, and with vector statements marked.
 
+use std::collections::HashSet;
+
 use crate::analysis::Reduction;
 use crate::ir::{
     Access, Action, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Threads, VariableId,
@@ -40,6 +42,12 @@ impl Code {
             Reduction::of(action).zip(action.as_assignment())?;
         let ExprKind::Binary(operator, ..) = value.kind else { return None };
         Some(Self::Atomic { target: target.clone(), operator, operand: operand.clone() })
+    }
+
+    /// The cell, if this puts it in a scalar.
+    pub fn as_scalar_load(&self) -> Option<&Access> {
+        let Self::Scalar(Action::Assign { target, value }) = self else { return None };
+        value.as_load().filter(|_| target.subscripts.is_empty())
     }
 }
 
@@ -94,6 +102,11 @@ impl Lanes {
     pub fn moved(&self, value: &Affine, lane: &Affine) -> Affine {
         value.with(self.level, &(Affine::level(self.level) + lane.clone() * self.step))
     }
+
+    /// The cell of the lane with this number, which may lie outside the vector.
+    pub fn in_lane(&self, cell: &Access, lane: i64) -> Access {
+        cell.map(&|value| self.moved(value, &lane.into()))
+    }
 }
 
 /// An action for each lane. They may run in order, or all read before any writes.
@@ -111,11 +124,15 @@ pub struct VectorAction {
 }
 
 impl VectorAction {
-    /// The lanes and the actions, if every statement is an assignment in all its lanes.
+    /// The lanes and the actions, if every statement is an assignment in all its lanes, or only
+    /// fills a register.
     pub fn all_whole(run: &[Code]) -> Option<(Lanes, Vec<Action>)> {
         let statements = run
             .iter()
-            .filter(|code| !matches!(code, Code::Prefetch(_) | Code::Declare(_)))
+            .filter(|code| {
+                !matches!(code, Code::Prefetch(_) | Code::Declare(_) | Code::Slide { .. })
+                    && code.as_scalar_load().is_none()
+            })
             .map(|code| match code {
                 Code::Vector(vector)
                     if vector.mask.is_none() && vector.action.as_assignment().is_some() =>
@@ -129,6 +146,15 @@ impl VectorAction {
             statements.first()?.lanes,
             statements.iter().map(|vector| vector.action.clone()).collect(),
         ))
+    }
+
+    /// The cells that the statements directly in `code` are sure to read in all their lanes.
+    pub fn certain_reads(code: &[Code]) -> HashSet<&Access> {
+        let references = code.iter().flat_map(|code| match code {
+            Code::Vector(vector) if vector.mask.is_none() => vector.action.references(),
+            _ => Vec::new(),
+        });
+        references.filter(|each| each.certain && !each.writes).map(|each| each.access).collect()
     }
 
     /// The action in all the lanes.

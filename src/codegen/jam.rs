@@ -13,7 +13,7 @@ use super::phases::stretches;
 use super::program::{Effect, Home, Program};
 use super::scan::{Body, Item, Loop};
 use super::shuffles::transpose_blocks;
-use super::{Error, Result, alignment, slides};
+use super::{Error, Result, alignment, neighbours, slides};
 use crate::ir::{Access, Action, Affine, Bound, Condition, VariableId};
 
 const MOST_STATEMENTS: usize = 20_000;
@@ -24,6 +24,7 @@ pub fn expand(program: &mut Program, loops: &Body) -> Result<Vec<Code>> {
         facts: program.schedule.known.clone(),
         pending: Condition::TRUE,
         groups: Groups::default(),
+        wavefront_margin: None,
     };
     let mut jammer = Jammer {
         program,
@@ -42,6 +43,8 @@ struct Place {
     facts: Condition,
     /// What each iteration in the groups must still be tested for.
     pending: Condition,
+    /// How far the innermost loop is from its ends, if its lanes read each other's rows.
+    wavefront_margin: Option<i64>,
 }
 
 /// The variables that stand for one register, and what was pending where they were declared.
@@ -67,11 +70,15 @@ impl Jammer<'_, '_> {
             code.extend(self.declare(register, place));
         }
         let is_task = |(_, item): &(Condition, Item)| matches!(item, Item::Task(_));
-        for run in body.items.chunk_by(|a, b| is_task(a) && is_task(b)) {
+        let continues = |(_, item): &(Condition, Item)| matches!(item, Item::Task(task) if !self.program.tasks[*task].starts_run);
+        for run in body.items.chunk_by(|a, b| is_task(a) && continues(b)).collect_vec() {
             match run {
                 [(guard, Item::Loop(each))] => code.extend(self.guarded_loop(guard, each, place)?),
                 tasks => {
-                    let run = self.run(tasks, place)?;
+                    let mut run = self.run(tasks, place)?;
+                    if let Some(margin) = place.wavefront_margin {
+                        run = neighbours::hand_on(self.program, run, margin);
+                    }
                     code.extend(transpose_blocks(self.program, run));
                 }
             }
@@ -115,7 +122,12 @@ impl Jammer<'_, '_> {
         let slides = align.is_some()
             && place.pending == Condition::TRUE
             && slides::would_pay(self.program, each, lanes);
-        let (first, stretches) = stretches(each, level, &place.groups, early, slides);
+        let across =
+            place.groups.lanes().filter(|outer| each.mode.jam >= outer.count && lanes.count == 1);
+        let wavefront =
+            across.and_then(|outer| neighbours::margin(self.program, each, level, outer));
+        let margin = wavefront.or(slides.then_some(lanes.count as i64));
+        let (first, stretches) = stretches(each, level, &place.groups, early, margin);
         let mut phases = Vec::new();
         for stretch in stretches {
             let facts = stretch.facts & uniform.convex_part() & &place.facts;
@@ -133,6 +145,7 @@ impl Jammer<'_, '_> {
                 let inner = Place {
                     pending: groups.unsettled(&pending, &facts)?,
                     facts: facts.clone(),
+                    wavefront_margin: wavefront.filter(|_| stretch.has_margins),
                     groups,
                 };
                 let mut code = self.body(&each.body, &inner)?;

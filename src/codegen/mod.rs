@@ -11,6 +11,7 @@ mod fortran;
 mod hoist;
 mod jam;
 mod lanes;
+mod neighbours;
 mod outline;
 mod partials;
 mod phases;
@@ -19,11 +20,13 @@ mod program;
 mod reductions;
 mod registers;
 mod scan;
+mod selects;
 mod shuffles;
 mod slides;
 mod splice;
 mod temporaries;
 mod totals;
+mod unrolled;
 mod window;
 
 pub use dispatch::dispatch;
@@ -83,6 +86,7 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     copies::make(&mut program, (dependences, schedule), &privatised, &reordered)?;
     totals::share(&mut program, dependences, schedule)?;
     partials::spread(&mut program, dependences)?;
+    selects::flatten(&mut program);
     let is_fortran = program.region.site.fortran.is_some();
     if !is_fortran {
         prefetch::insert(&mut program);
@@ -90,7 +94,8 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     registers::promote(&mut program)?;
     constants::propagate(&mut program)?;
     hoist::invariants(&mut program)?;
-    let loops = scan::scan(&program)?;
+    let mut loops = scan::scan(&program)?;
+    unrolled::dissolve(&mut program, &mut loops, 0);
     let code = jam::expand(&mut program, &loops)?;
     let print = if is_fortran { fortran::kernel } else { entry::kernel };
     let kernel = print(&program, &code)?;

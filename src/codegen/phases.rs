@@ -15,20 +15,20 @@ pub struct Stretch {
     pub group: Group,
     /// How many groups follow one another in the body.
     pub unroll: usize,
-    /// Whether it stays a whole vector away from both ends of the loop.
+    /// Whether it stays away from both ends of the loop.
     pub has_margins: bool,
     /// What holds for the variable meanwhile.
     pub facts: Condition,
 }
 
 /// The variable's first value, and the stretches in order. It may start up to `early` values before.
-/// With `margins`, the widest stretch stays a whole vector away from both ends.
+/// The widest stretch stays `margin` values away from both ends.
 pub fn stretches(
     each: &Loop,
     level: usize,
     around: &Groups,
     early: i64,
-    margins: bool,
+    margin: Option<i64>,
 ) -> (Bound, Vec<Stretch>) {
     let (core_first, core_last) = core(each, level);
     let (core_first, core_last) =
@@ -52,7 +52,7 @@ pub fn stretches(
         return (first.clone(), vec![stretch(&first, last, 1, 1)]);
     }
     let mut stretches = Vec::new();
-    let margin = if margins { each.mode.lanes as i64 } else { 0 };
+    let (has_margins, margin) = (margin.is_some(), margin.unwrap_or(0));
     let inside = core_first.plus(margin);
     if inside != first || early > 0 {
         let before_core = Bound::least([inside.plus(-1), last.clone()]).expect("there are two");
@@ -61,7 +61,7 @@ pub fn stretches(
     let is_innermost = each.body.items.iter().all(|(_, item)| matches!(item, Item::Task(_)));
     let (jam, unroll, is_vector) = (each.mode.jam, each.mode.unroll, each.mode.lanes > 1);
     let widest = stretch(&inside, full(jam, unroll).last.plus(-margin), jam, unroll);
-    stretches.push(Stretch { has_margins: margins, ..widest });
+    stretches.push(Stretch { has_margins, ..widest });
     if !is_vector && jam > 3 && !is_innermost {
         // A single row has too few chains to hide the latency of its additions.
         stretches.push(full(2, 1));

@@ -28,6 +28,8 @@ pub struct Task {
     pub guest_levels: usize,
     /// Registers to declare in the body, at this depth, that holds the leaf.
     pub declares: Vec<(usize, VariableId)>,
+    /// Whether all jammed copies finish the statements before it first, so that their chains overlap.
+    pub starts_run: bool,
     /// Whether it is a reduction into cells that other threads update too.
     pub is_atomic: bool,
 }
@@ -83,6 +85,7 @@ impl<'a> Program<'a> {
             guest_levels: 0,
             is_atomic: false,
             declares: Vec::new(),
+            starts_run: false,
         };
         let tasks = schedule.leaves.iter().map(task).collect();
         let mut schedule = schedule.clone();
@@ -254,6 +257,7 @@ impl<'a> Program<'a> {
             guest_levels: level,
             is_atomic: false,
             declares: Vec::new(),
+            starts_run: false,
         });
     }
 }

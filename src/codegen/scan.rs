@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::program::Program;
 use super::{Error, Result};
-use crate::ir::{self, Affine, Bound, Condition, Term, VariableId};
+use crate::ir::{self, Affine, Bound, Condition, Reference, Term, VariableId};
 
 /// Loops and statements in sequence.
 #[derive(Debug, Default)]
@@ -37,6 +37,15 @@ pub struct Loop {
 }
 
 impl Loop {
+    /// Every reference in the body, if that holds no loop and runs whole in each iteration.
+    pub fn unconditional_references<'a>(&self, program: &'a Program) -> Option<Vec<Reference<'a>>> {
+        let each = self.body.items.iter().map(|(guard, item)| match item {
+            Item::Task(task) if *guard == Condition::TRUE => Some(program.references(*task)),
+            _ => None,
+        });
+        Some(each.collect::<Option<Vec<_>>>()?.concat())
+    }
+
     /// The first value from `first` on that is whole steps from `offset`.
     pub fn start(&self, first: &Bound, offset: &Affine) -> Bound {
         first.map(&|value| (value.clone() - offset).ceil_div(self.step) * self.step + offset)

@@ -35,8 +35,13 @@ pub fn transpose_blocks(program: &mut Program, mut run: Vec<Code>) -> Vec<Code> 
         let elsewhere = references.iter().filter(|each| {
             each.access.variable == start.variable && !own.iter().any(|(_, own)| own == *each)
         });
-        let is_apart = !is_written
-            || elsewhere.clone().all(|other| is_other_strip(other.access, &start, lanes));
+        let single = run
+            .iter()
+            .filter_map(Code::as_scalar_load)
+            .filter(|cell| cell.variable == start.variable);
+        let mut others =
+            elsewhere.map(|other| (other.access, lanes.count)).chain(single.map(|cell| (cell, 1)));
+        let is_apart = !is_written || others.all(|other| is_other_strip(other, &start, lanes));
         let columns = Columns::of(&own);
         if is_apart
             && own
@@ -98,19 +103,18 @@ pub fn transpose_blocks(program: &mut Program, mut run: Vec<Code>) -> Vec<Code> 
 /// subscript, and that constant.
 fn strip_of(access: &Access, lanes: Lanes) -> Option<(Access, i64)> {
     let cell = access.cell()?;
-    let (last, rows) = cell.split_last()?;
-    let is_strip = !last.uses(lanes.level)
-        && rows.iter().any(|row| row.slope(lanes.level).is_some_and(|slope| slope != 0));
+    let (_, rows) = cell.split_last()?;
+    let is_strip = rows.iter().any(|row| row.slope(lanes.level).is_some_and(|slope| slope != 0));
     access.split_offset().filter(|_| is_strip)
 }
 
-/// Whether `other` plainly stays clear of the strip's rows, in every lane.
-fn is_other_strip(other: &Access, start: &Access, lanes: Lanes) -> bool {
+/// Whether `other`, in that many lanes, plainly stays clear of the strip's rows.
+fn is_other_strip((other, count): (&Access, usize), start: &Access, lanes: Lanes) -> bool {
     let rows = other.subscripts.iter().zip(&start.subscripts).rev().skip(1);
     rows.filter_map(|(a, b)| a.as_affine().zip(b.as_affine())).any(|(a, b)| {
-        let reach =
-            b.slope(lanes.level).map(|slope| slope.abs() * lanes.step * (lanes.count as i64 - 1));
-        (a.clone() - b).as_constant().zip(reach).is_some_and(|(gap, reach)| gap.abs() > reach)
+        let mut apart = 1 - lanes.count as i64..count as i64;
+        let gap = (a.clone() - b).as_constant().zip(b.slope(lanes.level));
+        gap.is_some_and(|(gap, slope)| apart.all(|apart| gap + apart * slope * lanes.step != 0))
     })
 }
 
@@ -135,7 +139,8 @@ impl Columns {
             .any(|is_store| self.groups(is_store, count).iter().any(|group| group.len() > 1))
     }
 
-    /// The columns to load or to store: `count` neighbours at a time, and the rest one by one.
+    /// The columns to load or to store: `count` neighbours at a time, and the rest one by one. Blocks
+    /// that are loaded may overlap.
     fn groups(&self, is_store: bool, count: usize) -> Vec<Vec<i64>> {
         let columns = self
             .each
@@ -145,7 +150,13 @@ impl Columns {
             .collect_vec();
         let cut = |neighbours: &[i64]| {
             let blocks = neighbours.chunks_exact(count);
-            blocks.clone().chain(blocks.remainder().chunks(1)).map(<[i64]>::to_vec).collect_vec()
+            let rest = match neighbours.len().checked_sub(count) {
+                Some(start) if !is_store && blocks.remainder().len() > 2 => {
+                    neighbours[start..].chunks(count)
+                }
+                _ => blocks.remainder().chunks(1),
+            };
+            blocks.chain(rest).map(<[i64]>::to_vec).collect_vec()
         };
         columns.chunk_by(|a, b| a + 1 == *b).flat_map(cut).collect()
     }

@@ -10,8 +10,8 @@ use itertools::Itertools;
 
 use super::code::{Code, Lanes, VectorAction};
 use super::program::{Home, Program};
-use super::scan::{Item, Loop};
-use crate::ir::{Access, Action, Condition, Expr, Reference, VariableId};
+use super::scan::Loop;
+use crate::ir::{Access, Action, Expr, Reference, VariableId};
 
 /// Narrower vectors straddle less often, and cost more to slide.
 const VECTOR_BYTES: usize = 64;
@@ -22,13 +22,8 @@ pub fn would_pay(program: &Program, each: &Loop, lanes: Lanes) -> bool {
         // gfortran would take the lanes of two registers by way of memory.
         return false;
     }
-    let tasks = each.body.items.iter().map(|(guard, item)| match item {
-        Item::Task(task) if *guard == Condition::TRUE => Some(program.references(*task)),
-        _ => None,
-    });
-    tasks
-        .collect::<Option<Vec<_>>>()
-        .is_some_and(|references| !rows(program, &references.concat(), lanes).is_empty())
+    let references = each.unconditional_references(program);
+    references.is_some_and(|references| !rows(program, &references, lanes).is_empty())
 }
 
 /// The rows that are never written and read at several offsets, with no constant in their last

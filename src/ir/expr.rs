@@ -186,6 +186,13 @@ impl Access {
         Some((self.moved(-offset), offset))
     }
 
+    /// How many cells lie from this one to `other`, if both are in one row and that is a constant.
+    pub fn distance_in_row(&self, other: &Self) -> Option<i64> {
+        let ((row, column), (other_row, other_column)) =
+            self.split_offset().zip(other.split_offset())?;
+        (row == other_row).then_some((column - other_column).abs())
+    }
+
     /// The cell that is this many further along the row, if the last subscript is affine.
     pub fn moved(&self, cells: i64) -> Self {
         let mut moved = self.clone();

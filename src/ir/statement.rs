@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Affine, Expr, Span};
+use super::{Access, Affine, Expr, ExprKind, Span};
 
 /// The unit that steps move. Its levels are the counters of the loops around it in the source.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -61,6 +61,19 @@ impl Action {
         match self {
             Self::Assign { target, value } => Some((target, value)),
             _ => None,
+        }
+    }
+
+    /// The same effect as one assignment, if this only chooses whether to set a scalar.
+    pub fn as_selection(&self) -> Self {
+        let Self::If { test, then, otherwise } = self else { return self.clone() };
+        match (&then[..], &otherwise[..]) {
+            ([Self::Assign { target, value }], []) if target.subscripts.is_empty() => {
+                let kept = Expr::load(target.clone(), value.ty);
+                let kind = ExprKind::Select(test.clone().into(), value.clone().into(), kept.into());
+                Self::Assign { target: target.clone(), value: Expr { kind, ty: value.ty } }
+            }
+            _ => self.clone(),
         }
     }
 

@@ -95,7 +95,18 @@ fn direction(plan: &Plan, leaf: &Leaf, level: usize) -> Option<&'static str> {
 /// The loops around `reader` that write, in some dimension, the positions that `sum` reads there.
 fn feeding_loops(plan: &Plan, part: Part, reader: &Leaf, sum: usize) -> Vec<String> {
     let mut found = Vec::new();
-    for read in plan.cells(reader).iter().filter(|cell| !cell.writes) {
+    let cells = plan.cells(reader);
+    // What goes into a temporary that it reads counts as read by it.
+    let supplies = |other: &&Leaf| {
+        let is_handed_on = |own: &Cell| {
+            own.writes
+                && own.written_as.subscripts.is_empty()
+                && cells.iter().any(|cell| !cell.writes && cell.written_as == own.written_as)
+        };
+        other.depth() > sum && plan.cells(other).iter().any(is_handed_on)
+    };
+    let supplied = plan.leaves(part).iter().filter(supplies).flat_map(|other| plan.cells(other));
+    for read in cells.iter().cloned().chain(supplied).filter(|cell| !cell.writes) {
         let Some(dimension) = read.dimension_along(sum) else { continue };
         for writer in plan.leaves(part) {
             for write in plan

@@ -24,19 +24,13 @@ pub fn vectorize(mut plan: Plan, part: Part) -> Plan {
 
 /// A leaf and a level for each free loop that holds no other.
 pub fn innermost_loops(plan: &Plan, part: Part) -> Vec<(usize, usize)> {
-    let is_innermost = |leaf: &&Leaf| {
-        let is_first = leaf.depth() > part.top.max(leaf.shared);
-        is_first
-            && plan
-                .leaves(plan.around(leaf.number, leaf.depth() - 1))
-                .iter()
-                .all(|other| other.depth() == leaf.depth())
+    let innermost = |leaf: &Leaf| {
+        let depth =
+            Some(plan.live_depth(leaf)).filter(|&depth| depth > part.top.max(leaf.shared))?;
+        let mut beside = plan.leaves(plan.around(leaf.number, depth - 1)).iter();
+        beside.all(|other| plan.live_depth(other) == depth).then_some((leaf.number, depth - 1))
     };
-    plan.leaves(part)
-        .iter()
-        .filter(is_innermost)
-        .map(|leaf| (leaf.number, leaf.depth() - 1))
-        .collect()
+    plan.leaves(part).iter().filter_map(innermost).collect()
 }
 
 fn vectorize_one(plan: Plan, inner: Part) -> Plan {

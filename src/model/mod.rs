@@ -8,7 +8,9 @@ mod cells;
 mod contraction;
 mod cost;
 mod fusion;
+mod gathering;
 mod innermost;
+mod interior;
 mod nest;
 mod origin;
 mod plan;
@@ -18,6 +20,8 @@ mod sweep;
 mod threads;
 mod time_tiles;
 mod trips;
+mod wavefront;
+mod windows;
 
 use itertools::Itertools;
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::contraction::{self, Roles};
 use super::cost::price;
 use super::plan::{Part, Plan, at_level};
-use super::{blocking, fusion, strips, sweep, time_tiles};
+use super::{blocking, fusion, gathering, interior, strips, sweep, time_tiles};
 use crate::ir::Leaf;
 use crate::transform::Primitive;
 
@@ -40,6 +40,16 @@ pub fn plan_region(mut plan: Plan) -> Plan {
 
 /// Plans the one loop that `part` is, and all within it.
 pub fn plan_nest(plan: Plan, part: Part, may_block: bool) -> Plan {
+    let gathered = may_block.then(|| gathering::gather(&plan, part)).flatten();
+    let each = [Some(plan), gathered].into_iter().flatten();
+    cheapest(each.map(|plan| by_shape(plan, part, may_block)), part)
+}
+
+fn cheapest<'a>(plans: impl Iterator<Item = Plan<'a>>, part: Part) -> Plan<'a> {
+    plans.min_by(|a, b| price(a, part).total_cmp(&price(b, part))).expect("one is as written")
+}
+
+fn by_shape(plan: Plan, part: Part, may_block: bool) -> Plan {
     let heaviest = plan.context.trips.instances(plan.heaviest(part));
     let is_heavy = |leaf: &&Leaf| plan.context.trips.instances(leaf) * 8.0 >= heaviest;
     let updates = |leaf: &Leaf| plan.cells(leaf).iter().any(|cell| cell.reads && cell.writes);
@@ -69,8 +79,13 @@ pub fn plan_nest(plan: Plan, part: Part, may_block: bool) -> Plan {
         let in_strips = (may_block && plan.context.style.cache_blocks)
             .then(|| strips::plan(&plan, part))
             .flatten();
-        let whole = sweep::plan(plan, part, may_block);
-        in_strips.filter(|in_strips| price(in_strips, part) < price(&whole, part)).unwrap_or(whole)
+        let without_edges = may_block.then(|| interior::split_off_edges(&plan, part)).flatten();
+        let without_edges = without_edges
+            .map(|apart| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false)));
+        let each = [Some(sweep::plan(plan, part, may_block)), in_strips, without_edges]
+            .into_iter()
+            .flatten();
+        cheapest(each, part)
     })
 }
 

@@ -3,12 +3,12 @@
 
 use itertools::Itertools;
 
-use super::cost::price;
+use super::cost::{core_cycles, cycles, price};
 use super::innermost::{self, innermost_loops};
 use super::nest::plan_nest;
 use super::plan::{Part, Plan, at_level, fixed, product, statements};
-use super::residence;
-use crate::ir::Leaf;
+use super::{residence, wavefront, windows};
+use crate::ir::{Expr, Leaf};
 use crate::transform::{CopyOptions, Factor, Primitive, natural_lanes};
 
 const JAM_FACTORS: [usize; 4] = [1, 2, 4, 8];
@@ -20,8 +20,6 @@ const FURTHEST_BEHIND: f64 = 2.5;
 enum Treatment {
     /// Its iterations share loads, or hide each other's latency.
     Jam,
-    /// The same, with the next loop skewed to make that legal.
-    SkewAndJam,
     /// Its iterations are the lanes.
     Vectorize,
     /// The same, with square blocks of what would have to be gathered transposed in registers.
@@ -30,7 +28,7 @@ enum Treatment {
     Transpose,
 }
 
-pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
+pub fn plan<'a>(before: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
     // Under a loop that holds several nests, each is better planned by itself.
     let fork = (part.top + 1..=before.schedule().shared_by(before.span(part)))
         .find(|&level| before.nests(part.from(level)).len() > 1);
@@ -42,19 +40,21 @@ pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
 
     let mut start = before.clone();
     start.heading(format!("{}:", statements(&before.numbers(part))));
+    if is_narrow(&before, part) {
+        return leave_to_compiler(&before, &start, part).unwrap_or(before);
+    }
     let heavy = before.heaviest(part).number;
     let mut shapes = Vec::new();
-    for ordered in orders(&start, part, heavy) {
+    let with_unrolled =
+        |ordered: Plan<'a>| windows::unroll(&ordered, part).into_iter().chain([ordered]);
+    for ordered in orders(&start, part, heavy).into_iter().flat_map(with_unrolled) {
         let with_vectors = innermost::vectorize(ordered.clone(), part);
-        let depth = ordered.leaf(heavy).depth();
+        let depth = ordered.live_depth(ordered.leaf(heavy));
+        let wavefronts = wavefront::shapes(&ordered, part, heavy).into_iter();
+        shapes.extend(wavefronts.map(|plan| (price(&plan, part), plan)));
         for level in (part.top..depth - 1).rev().take(3) {
-            let treatments = [
-                Treatment::Jam,
-                Treatment::SkewAndJam,
-                Treatment::Vectorize,
-                Treatment::Shuffle,
-                Treatment::Transpose,
-            ];
+            let treatments =
+                [Treatment::Jam, Treatment::Vectorize, Treatment::Shuffle, Treatment::Transpose];
             shapes.extend(treatments.into_iter().filter_map(|treatment| {
                 let base = if treatment == Treatment::Jam { &with_vectors } else { &ordered };
                 let each = JAM_FACTORS
@@ -76,7 +76,7 @@ pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
         .take(before.context.style.rank)
         .take_while(|(cost, _)| *cost <= least * FURTHEST_BEHIND);
     let mut chosen = others.last().map_or(best, |(_, plan)| plan);
-    if is_compilers_work(&chosen, &before, part) {
+    if chosen.draft.steps().len() == before.draft.steps().len() {
         return before;
     }
     if chosen.context.style.prefetch {
@@ -86,17 +86,29 @@ pub fn plan(before: Plan, part: Part, may_block: bool) -> Plan {
     chosen
 }
 
-/// Whether the steps add nothing to what a compiler does. That includes plain vectors of narrow
-/// integers, which it computes in narrow lanes where it can, and we in the promoted type.
-fn is_compilers_work(chosen: &Plan, before: &Plan, part: Part) -> bool {
-    let is_narrow =
-        before.leaves(part).iter().flat_map(|leaf| before.cells(leaf)).any(|cell| cell.bytes < 4);
-    let is_plain = chosen
-        .leaves(part)
-        .iter()
-        .all(|leaf| leaf.loops.iter().rev().skip(1).all(|each| each.width() == 1));
-    let mut steps = chosen.draft.steps()[before.draft.steps().len()..].iter();
-    steps.all(|step| is_narrow && is_plain && matches!(step.primitive, Primitive::Vectorize { .. }))
+/// Whether the nest stores integers of 8 or 16 bits. A compiler computes those in narrow lanes where
+/// it can, and we in the promoted type.
+fn is_narrow(plan: &Plan, part: Part) -> bool {
+    let mut cells = plan.leaves(part).iter().flat_map(|leaf| plan.cells(leaf));
+    cells.any(|cell| cell.writes && cell.bytes < 4 && !cell.is_register)
+}
+
+/// The best order of the loops, for the compiler to vectorise. In our function it knows that the
+/// arrays do not overlap.
+fn leave_to_compiler<'a>(before: &Plan<'a>, start: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
+    let heavy = start.heaviest(part).number;
+    let misses = |plan: &Plan| cycles(plan, part) - core_cycles(plan, part);
+    let mut orders = orders(start, part, heavy).into_iter();
+    let as_written = orders.next()?;
+    let least = 0.5 * misses(&as_written);
+    let mut plan = orders.find(|order| misses(order) < least).unwrap_or(as_written);
+    if plan.region().variables.iter().any(|each| each.rank() > 0 && !each.distinct) {
+        plan.note("The compiler picks the vectors, and is told that the arrays do not overlap.");
+        let name = plan.leaf(heavy).loops[part.top].name.clone();
+        let factor = plan.knob(&format!("{name}_unroll"), 1, [2]);
+        plan.step(&[heavy], Primitive::Unroll { target: at_level(part.top), factor })?;
+    }
+    (plan.draft.steps().len() > before.draft.steps().len()).then_some(plan)
 }
 
 /// The legal ones among: the order as it is, and each loop moved innermost or outermost.
@@ -109,6 +121,11 @@ fn orders<'a>(plan: &Plan<'a>, part: Part, heavy: usize) -> Vec<Plan<'a>> {
         order.insert(to, name);
         order
     });
+    // The model cannot tell how a wrapped or clamped subscript moves, so it trusts the user's order.
+    let is_opaque = |position: &Expr| position.parts().iter().all(|part| part.as_load().is_none());
+    if plan.cells(plan.leaf(heavy)).iter().any(|cell| cell.access.computed().any(is_opaque)) {
+        return vec![plan.clone()];
+    }
     let permuted = |order: Vec<String>| {
         let mut permuted = plan.clone();
         permuted.permute(&plan.numbers(part), &order)?;
@@ -128,7 +145,7 @@ fn treat<'a>(
 ) -> Option<Plan<'a>> {
     let (leaf, members) = (base.leaf(heavy), base.numbers(base.around(heavy, level)));
     let name = leaf.loops[level].name.as_str();
-    let is_vector = !matches!(treatment, Treatment::Jam | Treatment::SkewAndJam);
+    let is_vector = treatment != Treatment::Jam;
     if !is_vector && factor == 1 {
         return None;
     }
@@ -139,16 +156,6 @@ fn treat<'a>(
         [1, 2, 3, 4, 6, 8, 12],
     );
     match treatment {
-        Treatment::SkewAndJam
-            if level + 2 == leaf.depth() && members.len() == 1 && is_recurrence(base, heavy) =>
-        {
-            let lag = plan.knob(&format!("{name}_lag"), 4, [2, 3, 8]);
-            plan.step(
-                &members,
-                Primitive::Skew { target: at_level(level + 1), by: name.into(), factor: lag },
-            )?;
-        }
-        Treatment::SkewAndJam => return None,
         Treatment::Transpose => transpose(&mut plan, base, (heavy, level), &factor)?,
         Treatment::Shuffle => jam_along_rows(&mut plan, base, base.around(heavy, level))?,
         Treatment::Jam | Treatment::Vectorize => {}
@@ -167,14 +174,6 @@ fn treat<'a>(
             if is_scalar(&plan, nest) { innermost::vectorize(plan, nest) } else { plan }
         }),
     })
-}
-
-/// Whether the leaf reads, at a fixed distance, cells that it writes.
-fn is_recurrence(plan: &Plan, number: usize) -> bool {
-    let cells = plan.cells(plan.leaf(number));
-    let written =
-        cells.iter().filter(|cell| cell.writes).map(|cell| cell.access.variable).collect_vec();
-    cells.iter().any(|cell| !cell.writes && written.contains(&cell.access.variable))
 }
 
 /// Jams, by the number of lanes, each innermost loop that walks along the rows that `nest` picks.

@@ -11,10 +11,23 @@ use crate::transform::{Created, Primitive, pairs_within};
 
 const STEEPEST_SKEW: i64 = 16;
 
+/// With fewer steps in a block, most of it comes from further away in any case.
+const FEWEST_STEPS: usize = 4;
+
+/// Blocks for L2, or for L3 where the skew leaves L2 too little reuse.
 pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
+    let (near, steps) = for_cache(before, part, 1)?;
+    let has_l3 = before.context.machine.caches.len() > 2;
+    let far = (steps < FEWEST_STEPS && has_l3).then(|| for_cache(before, part, 2)).flatten();
+    Some(far.map_or(near, |(far, _)| far))
+}
+
+/// The plan, and how many steps a block takes.
+fn for_cache<'a>(before: &Plan<'a>, part: Part, cache: usize) -> Option<(Plan<'a>, usize)> {
     let (time, heavy) = (part.top, before.heaviest(part));
     let (context, trips) = (before.context, before.context.trips.of(heavy));
-    let l2 = context.machine.cache(1).bytes as f64;
+    let room = (context.machine.cache(cache).bytes
+        / context.machine.cache(cache).shared_by.clamp(1, 2)) as f64;
     let sweep = footprint(before, before.span(part), time + 1);
     // A subscript such as `t % 2` picks one of a few planes.
     let revisits = |position: &Affine| {
@@ -29,14 +42,14 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
         || !repeats
         || heavy.depth() < time + 2
         || trips[time] < 4.0
-        || sweep < l2
+        || sweep < room
     {
         return None;
     }
     // Rows stay whole where they can, for the vectors' sake.
     let mut slice = sweep;
     let mut tiled = Vec::new();
-    while tiled.is_empty() || (slice * 24.0 > l2 && time + 1 + tiled.len() < heavy.depth()) {
+    while tiled.is_empty() || (slice * 24.0 > room && time + 1 + tiled.len() < heavy.depth()) {
         slice /= trips[time + 1 + tiled.len()];
         tiled.push(time + 1 + tiled.len());
     }
@@ -53,7 +66,10 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
         "{}: every step of {time_name} sweeps the same arrays.",
         statements(&before.numbers(part))
     ));
-    plan.note("L2: a skewed block of them, which takes several steps before the next one starts.");
+    plan.note(format!(
+        "L{}: a skewed block of them, which takes several steps before the next one starts.",
+        cache + 1
+    ));
     let mut steepest = 1;
     for &level in &tiled {
         let (slope, shifts) = alignment(before, &members, time, level)?;
@@ -69,10 +85,10 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
             )?;
         }
     }
-    // A block reaches back by the skew in each step, and all of that should stay in L2.
+    // A block reaches back by the skew in each step, and all of that should stay in cache.
     let is_row_cut = tiled.last() == Some(&(heavy.depth() - 1));
     let row = if is_row_cut { 1024 } else { 1 };
-    let side = (l2 * 0.6 / slice / row as f64)
+    let side = (room * 0.6 / slice / row as f64)
         .powf(1.0 / (tiled.len() - usize::from(is_row_cut)).max(1) as f64) as usize;
     let steps = (side * 3 / 4 / steepest).clamp(2, 16);
     let mut sizes = vec![plan.knob(
@@ -95,11 +111,8 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
     if context.threads > 1 {
         plan = wavefront(&plan, nest, &tiles).unwrap_or(plan);
     }
-    Some(
-        plan.each_nest(nest.from(time + tiles.len() + 1), |plan, sweep| {
-            plan_nest(plan, sweep, false)
-        }),
-    )
+    let inside = nest.from(time + tiles.len() + 1);
+    Some((plan.each_nest(inside, |plan, sweep| plan_nest(plan, sweep, false)), steps))
 }
 
 /// Tiles on one diagonal need nothing of each other.

@@ -12,11 +12,21 @@ const LARGE: i64 = 1000;
 pub struct Trips {
     sizes: Point,
     known: RefCell<HashMap<Condition, Rc<[f64]>>>,
+    lengths: RefCell<HashMap<(Condition, usize), Option<usize>>>,
 }
 
 impl Trips {
     pub fn new(sizes: Point) -> Self {
-        Self { sizes, known: RefCell::default() }
+        Self { sizes, known: RefCell::default(), lengths: RefCell::default() }
+    }
+
+    fn size(&self, number: usize) -> i64 {
+        self.sizes.parameters.get(&number).copied().unwrap_or(LARGE)
+    }
+
+    /// What a value of the parameters comes to.
+    pub fn value(&self, value: &Affine) -> i64 {
+        sized(value, &|number| self.size(number)).as_constant().unwrap_or(LARGE)
     }
 
     /// The trip count of each loop around a leaf, in the middle of the loops outside it.
@@ -26,9 +36,7 @@ impl Trips {
         {
             return trips.clone();
         }
-        let trips: Rc<[f64]> =
-            count(leaf, |number| self.sizes.parameters.get(&number).copied().unwrap_or(LARGE))
-                .into();
+        let trips: Rc<[f64]> = count(leaf, |number| self.size(number)).into();
         self.known.borrow_mut().insert(leaf.domain.clone(), trips.clone());
         trips
     }
@@ -43,17 +51,29 @@ impl Trips {
         count(leaf, |_| 1 << 20)[level] <= most as f64
     }
 
+    /// How many values the loop's variable can take, if constants bound it.
+    pub fn fixed(&self, leaf: &Leaf, level: usize) -> Option<usize> {
+        let mut lengths = self.lengths.borrow_mut();
+        *lengths.entry((leaf.domain.clone(), level)).or_insert_with(|| {
+            let (first, last) = leaf.domain.constant_range(&Affine::level(level)).ok()?;
+            usize::try_from((last? - first?) / self.step(leaf, level).0 + 1).ok()
+        })
+    }
+
     pub fn instances(&self, leaf: &Leaf) -> f64 {
         self.of(leaf).iter().product()
     }
 }
 
-fn count(leaf: &Leaf, size: impl Fn(usize) -> i64) -> Vec<f64> {
-    let sized = |term: &Term| match term {
+fn sized(value: &Affine, size: &impl Fn(usize) -> i64) -> Affine {
+    value.replace(&|term| match term {
         Term::Parameter(number) => Some(size(*number).into()),
         _ => None,
-    };
-    let mut domain = leaf.domain.map(&|value| value.replace(&sized));
+    })
+}
+
+fn count(leaf: &Leaf, size: impl Fn(usize) -> i64) -> Vec<f64> {
+    let mut domain = leaf.domain.map(&|value| sized(value, &size));
     let mut trips = vec![0.0; leaf.depth()];
     for (level, trips) in trips.iter_mut().enumerate() {
         let Ok((Some(first), Some(last))) = domain.constant_range(&Affine::level(level)) else {

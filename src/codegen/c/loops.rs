@@ -6,7 +6,7 @@ use super::names::Scope;
 
 use super::{masks, transpose, vector};
 use crate::codegen::alignment::LEAST_VECTORS;
-use crate::codegen::code::{Code, Loop, Phase};
+use crate::codegen::code::{Code, Loop, Phase, VectorAction};
 use crate::codegen::program::Home;
 use crate::ir::{Action, Affine, BinaryOp, Bound, Names, Precedence, VariableId};
 
@@ -43,6 +43,7 @@ impl Printer {
     }
 
     pub fn code(&mut self, code: &[Code], scope: &Scope) {
+        let read = VectorAction::certain_reads(code);
         for each in code {
             match each {
                 Code::Declare(register) => self.line(declaration(*register, scope)),
@@ -66,7 +67,7 @@ impl Printer {
                     let (target, operand) = (scope.access(target), scope.expr(operand));
                     self.line(format!("{target} {}= {operand};", operator.symbol()));
                 }
-                Code::Vector(action) => vector::print(self, action, scope),
+                Code::Vector(action) => vector::print(self, action, &read, scope),
                 Code::Slide { target, from, by, lanes } => {
                     let ([a, b], picked) = (
                         from.map(|register| scope.variable(register)),

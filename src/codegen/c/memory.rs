@@ -1,4 +1,6 @@
-//! Vector loads and stores. None touches a cell that its lanes do not name.
+//! Vector loads and stores. None touches a cell that the statements do not name.
+
+use std::collections::HashSet;
 
 use itertools::Itertools;
 
@@ -20,7 +22,8 @@ pub struct Cells<'a> {
 }
 
 impl Cells<'_> {
-    pub fn load(&self) -> Option<Text> {
+    /// Cells in `read` may be loaded too.
+    pub fn load(&self, read: &HashSet<&Access>) -> Option<Text> {
         let (helpers, ty, count) =
             (self.scope.helpers, self.scope.program[self.first.variable].ty, self.lanes.count);
         let whole = |first: &Access| {
@@ -36,9 +39,13 @@ impl Cells<'_> {
                 Text::atom(format!("{}({})", helpers.reverse(ty, count), whole(&self.lowest())))
             }
             _ => {
-                let pieces = self.pieces()?.map(|(nth, first, mask)| (nth, masked(&first, &mask)));
+                let lead = self.lead(read).filter(|_| self.mask.is_none());
+                let pieces = self.pieces()?.map(|(nth, first, mask)| match lead {
+                    Some(lead) => (nth, whole(&first.moved(-lead))),
+                    None => (nth, masked(&first, &mask)),
+                });
                 let merge = |(_, sofar): (usize, String), (nth, piece): (usize, String)| {
-                    let pick = |lane: usize| match self.place_of(lane) {
+                    let pick = |lane: usize| match self.place_of(lane, lead.unwrap_or(0)) {
                         (piece, at) if piece == nth => count + at,
                         (0, at) if nth == 1 => at,
                         _ => lane,
@@ -99,9 +106,17 @@ impl Cells<'_> {
         self.first.moved(1 - self.lanes.count as i64)
     }
 
+    /// Where the cells in between are read as well, as with the colours of a pixel, whole vectors can
+    /// be loaded once for all of them. This is how far before the first lane's cell those start.
+    fn lead(&self, read: &HashSet<&Access>) -> Option<i64> {
+        let is_dense =
+            |lead: &i64| (0..self.stride).all(|at| read.contains(&self.first.moved(at - lead)));
+        (0..self.stride.min(WIDEST_STRIDE)).rfind(is_dense)
+    }
+
     /// Which of the consecutive vectors holds a lane's cell, and where.
-    fn place_of(&self, lane: usize) -> (usize, usize) {
-        let at = lane * self.stride as usize;
+    fn place_of(&self, lane: usize, lead: i64) -> (usize, usize) {
+        let at = lane * self.stride as usize + lead as usize;
         (at / self.lanes.count, at % self.lanes.count)
     }
 
@@ -110,18 +125,19 @@ impl Cells<'_> {
         let (count, bytes) = (self.lanes.count, self.scope.program[self.first.variable].ty.bytes());
         let has_masked_moves = matches!(bytes, 4 | 8) && matches!(bytes * count, 32 | 64);
         let applies = (2..=WIDEST_STRIDE).contains(&self.stride)
-            && self.mask.is_none()
             && has_masked_moves
             && self.first.cell().is_some();
-        applies.then(move || {
-            (0..=self.place_of(count - 1).0).map(move |nth| {
-                let mask: u64 = (0..count)
-                    .map(|lane| self.place_of(lane))
-                    .filter(|(piece, _)| *piece == nth)
-                    .map(|(_, at)| 1 << at)
-                    .sum();
-                (nth, self.first.moved((nth * count) as i64), format!("{mask:#x}"))
-            })
-        })
+        let every: u64 =
+            applies.then(|| (0..count as i64).map(|lane| 1 << (lane * self.stride)).sum())?;
+        let spaced =
+            self.mask.map(|mask| format!("{}({mask}, {every:#x}UL)", self.scope.helpers.deposit()));
+        let all = u64::MAX >> (64 - count);
+        Some((0..self.stride as usize).map(move |nth| {
+            let mask = match &spaced {
+                Some(spaced) => format!("({spaced} >> {} & {all:#x})", nth * count),
+                None => format!("{:#x}", every >> (nth * count) & all),
+            };
+            (nth, self.first.moved((nth * count) as i64), mask)
+        }))
     }
 }

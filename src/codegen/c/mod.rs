@@ -1,5 +1,7 @@
 //! The C printer. Vectors are the extension that gcc and clang share.
 
+mod choices;
+mod extremes;
 mod helpers;
 mod loops;
 mod masks;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::extremes::library_extreme;
 use super::helpers::Helpers;
 use crate::codegen::program::{Home, Program};
 use crate::ir::{Access, Affine, Bound, Names, Precedence, Storage, Text, Type, VariableId};
@@ -58,7 +59,10 @@ impl Names for Scope<'_> {
     }
 
     fn library(&self, name: &str) -> String {
-        format!("__builtin_{name}")
+        match library_extreme(name) {
+            Some((is_least, ty)) => self.helpers.number_extreme(is_least, ty),
+            None => format!("__builtin_{name}"),
+        }
     }
 
     fn index(&self, value: &Affine, ty: Type) -> Text {

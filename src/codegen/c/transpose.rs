@@ -11,9 +11,7 @@ pub fn print(printer: &mut Printer, block: &Block, scope: &Scope) {
     let (ty, count) = (scope.program[block.first.variable].ty, block.lanes.count);
     let vector = scope.helpers.vector(ty, count);
     let registers = block.registers.iter().map(|&register| scope.variable(register)).collect_vec();
-    let row = |lane: usize| {
-        scope.access(&block.first.map(&|value| block.lanes.moved(value, &(lane as i64).into())))
-    };
+    let row = |lane: usize| scope.access(&block.lanes.in_lane(&block.first, lane as i64));
     let turn = format!("{}({});", scope.helpers.transpose(ty, count), registers.join(", "));
     if block.is_store {
         printer.line(&turn);

@@ -1,8 +1,11 @@
 //! Prints an action for all the lanes of a vector. What has no vector form is done lane by lane:
 //! a part of an expression, or at worst the whole action.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
+use super::extremes::library_extreme;
 use super::loops::Printer;
 use super::masks;
 use super::memory::Cells;
@@ -12,9 +15,11 @@ use crate::ir::{
     Access, Action, Affine, BinaryOp, Expr, ExprKind, Names, Precedence, Text, Type, UnaryOp,
 };
 
-pub fn print(printer: &mut Printer, vector: &VectorAction, scope: &Scope) {
+/// `read` holds the cells that the statements around are sure to read in all their lanes.
+pub fn print(printer: &mut Printer, vector: &VectorAction, read: &HashSet<&Access>, scope: &Scope) {
     let mask = vector.mask.map(|number| masks::name(number, scope));
-    let writer = Writer { scope, lanes: vector.lanes, mask: mask.as_deref(), certain: Vec::new() };
+    let writer =
+        Writer { scope, lanes: vector.lanes, mask: mask.as_deref(), read, certain: Vec::new() };
     let print =
         |printer: &mut Printer| writer.action(printer, &vector.action, vector.may_overwrite);
     match mask.as_ref().filter(|_| vector.may_be_empty) {
@@ -29,15 +34,17 @@ fn certain_parts(expr: &Expr) -> Vec<&Expr> {
     std::iter::once(expr).chain(inner).collect()
 }
 
-struct Writer<'a> {
-    scope: &'a Scope<'a>,
-    lanes: Lanes,
-    mask: Option<&'a str>,
-    certain: Vec<&'a Expr>,
+pub(super) struct Writer<'a> {
+    pub scope: &'a Scope<'a>,
+    pub lanes: Lanes,
+    pub mask: Option<&'a str>,
+    pub read: &'a HashSet<&'a Access>,
+    /// The parts of the statement that every running lane evaluates.
+    pub certain: Vec<&'a Expr>,
 }
 
 impl Writer<'_> {
-    fn action(&self, printer: &mut Printer, action: &Action, may_overwrite: bool) {
+    pub(super) fn action(&self, printer: &mut Printer, action: &Action, may_overwrite: bool) {
         let writer = |first| Writer { certain: certain_parts(first), ..*self };
         let printed = match action {
             Action::Assign { target, value } => writer(value)
@@ -68,40 +75,6 @@ impl Writer<'_> {
         });
     }
 
-    /// Each branch under the mask of the lanes that take it.
-    fn branches(&self, printer: &mut Printer, test: &Expr, branches: [&[Action]; 2]) -> Option<()> {
-        let (helpers, count) = (self.scope.helpers, self.lanes.count);
-        let like = if count > 8 {
-            Type::I32
-        } else {
-            test.operands().first().map_or(test.ty, |operand| operand.ty)
-        };
-        let taken = format!("{}({})", helpers.bits(like, count), self.truth(test, like)?);
-        let (all, outer) = (masks::all(self.lanes), self.mask.unwrap_or_default());
-        let name = |branch| {
-            if outer.is_empty() { helpers.reserved(branch) } else { format!("{outer}_{branch}") }
-        };
-        let (names, running) = (["then", "else"].map(name), self.mask.unwrap_or(&all));
-        printer.block("", |printer| {
-            printer.line(format!("const unsigned long {} = {running} & {taken};", names[0]));
-            if !branches[1].is_empty() {
-                printer
-                    .line(format!("const unsigned long {} = {running} & ~{};", names[1], names[0]));
-            }
-            for (mask, actions) in names
-                .iter()
-                .zip(branches)
-                .filter(|(mask, actions)| !actions.is_empty() || **mask == names[0])
-            {
-                let inner = Writer { mask: Some(mask), certain: Vec::new(), ..*self };
-                printer.block(format!("if ({mask})"), |printer| {
-                    actions.iter().for_each(|each| inner.action(printer, each, false))
-                });
-            }
-        });
-        Some(())
-    }
-
     fn assignment(&self, target: &Access, value: &Expr, may_overwrite: bool) -> Option<String> {
         value.ty.has_vectors().then_some(())?;
         let (helpers, ty, count) = (self.scope.helpers, value.ty, self.lanes.count);
@@ -119,7 +92,7 @@ impl Writer<'_> {
         self.cells(target)?.store(|| self.vector(value))
     }
 
-    fn ty(&self, ty: Type) -> String {
+    pub(super) fn ty(&self, ty: Type) -> String {
         self.scope.helpers.vector(ty, self.lanes.count)
     }
 
@@ -138,12 +111,12 @@ impl Writer<'_> {
         })
     }
 
-    fn varies(&self, expr: &Expr) -> bool {
+    pub(super) fn varies(&self, expr: &Expr) -> bool {
         self.scope.program.varies(expr, self.lanes.level)
     }
 
     /// The value as a vector.
-    fn vector(&self, expr: &Expr) -> Text {
+    pub(super) fn vector(&self, expr: &Expr) -> Text {
         if self.varies(expr) {
             return self.whole(expr).unwrap_or_else(|| self.gathered(expr));
         }
@@ -155,7 +128,7 @@ impl Writer<'_> {
     }
 
     /// The value as an operand beside a vector, where a scalar stands for itself in every lane.
-    fn operand(&self, expr: &Expr) -> Text {
+    pub(super) fn operand(&self, expr: &Expr) -> Text {
         if self.varies(expr) { self.vector(expr) } else { self.scope.expr(expr) }
     }
 
@@ -191,7 +164,15 @@ impl Writer<'_> {
             ExprKind::Load(access) if self.scope.program.is_vector(access) => {
                 Text::atom(self.scope.access(access))
             }
-            ExprKind::Load(access) => self.cells(access)?.load()?,
+            ExprKind::Load(access) => self.cells(access)?.load(self.read)?,
+            ExprKind::Index(first) if ty.bytes() >= 4 && !ty.is_float() => {
+                let (slope, bits) =
+                    (first.slope(self.lanes.level)? * self.lanes.step, ty.unsigned());
+                let steps =
+                    (0..count as i64).map(|lane| self.scope.index(&(lane * slope).into(), bits));
+                let steps = Text::atom(format!("(({}){{{}}})", self.ty(bits), steps.format(", ")));
+                steps.binary(BinaryOp::Add, &self.scope.index(first, bits)).cast(&self.ty(ty))
+            }
             ExprKind::Cast(operand) => self.converted(self.vector(operand), operand.ty, ty),
             ExprKind::Unary(UnaryOp::Not, _) => self.truth(expr, ty)?.prefixed("-"),
             ExprKind::Binary(operator, ..) if operator.compares() || operator.short_circuits() => {
@@ -202,33 +183,17 @@ impl Writer<'_> {
             }
             ExprKind::Unary(operator, operand) => self.vector(operand).prefixed(operator.symbol()),
             ExprKind::Binary(operator, left, right) => self.binary(expr, *operator, left, right)?,
-            ExprKind::Select(..)
-                if let (Type::I32, Some((is_least, a, b))) = (ty, expr.as_extreme()) =>
-            {
-                Text::atom(format!(
-                    "{}({}, {})",
-                    helpers.extreme(is_least, count),
-                    self.vector(a),
-                    self.vector(b)
-                ))
+            ExprKind::Select(test, then, otherwise) => {
+                self.extreme(expr).or_else(|| self.select(test, [then, otherwise]))?
             }
-            ExprKind::Select(test, then, otherwise)
-                if self.is_harmless(then) && self.is_harmless(otherwise) =>
-            {
-                Text::atom(format!(
-                    "{}({}, {}, {})",
-                    helpers.select(ty, count),
-                    self.truth(test, ty)?,
-                    self.vector(then),
-                    self.vector(otherwise)
-                ))
+            ExprKind::Call(name, arguments) if let Some((is_least, _)) = library_extreme(name) => {
+                self.call(&helpers.number_extremes(is_least, ty, count)?, arguments)
+            }
+            ExprKind::Call(name, arguments) if name == "abs" && ty == Type::I32 => {
+                self.call(&helpers.magnitude(count)?, arguments)
             }
             ExprKind::Call(name, arguments) if matches!(name.as_str(), "sqrt" | "sqrtf") => {
-                Text::atom(format!(
-                    "{}({})",
-                    helpers.square_root(ty, count)?,
-                    self.vector(&arguments[0])
-                ))
+                self.call(&helpers.square_root(ty, count)?, arguments)
             }
             ExprKind::Call(name, arguments) if matches!(name.as_str(), "fabs" | "fabsf") => {
                 let magnitude = Text::atom(format!("{:#x}", u64::MAX >> (65 - 8 * ty.bytes())));
@@ -239,6 +204,15 @@ impl Writer<'_> {
             }
             _ => return None,
         })
+    }
+
+    pub(super) fn call<'e>(
+        &self,
+        helper: &str,
+        arguments: impl IntoIterator<Item = &'e Expr>,
+    ) -> Text {
+        let arguments = arguments.into_iter().map(|argument| self.vector(argument));
+        Text::atom(format!("{helper}({})", arguments.format(", ")))
     }
 
     fn binary(&self, expr: &Expr, operator: BinaryOp, left: &Expr, right: &Expr) -> Option<Text> {
@@ -264,60 +238,8 @@ impl Writer<'_> {
         expr.ty.is_signed() && (self.mask.is_some() || !self.certain.contains(&expr))
     }
 
-    /// Whether evaluating it where the original would not can neither fault nor trap.
-    fn is_harmless(&self, expr: &Expr) -> bool {
-        let is_safe = match &expr.kind {
-            _ if self.certain.contains(&expr) => return true,
-            ExprKind::Load(access) => access.subscripts.is_empty(),
-            ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
-                expr.ty.is_float() || is_positive_constant(divisor)
-            }
-            ExprKind::Binary(BinaryOp::ShiftLeft | BinaryOp::ShiftRight, ..) => false,
-            ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, ..)
-            | ExprKind::Unary(UnaryOp::Negate, _) => !expr.ty.is_signed() || self.varies(expr),
-            ExprKind::Cast(operand) => {
-                expr.ty.has_vectors()
-                    && operand.ty.has_vectors()
-                    && (expr.ty.is_float() || !operand.ty.is_float())
-            }
-            ExprKind::Call(name, _) => name.starts_with("fabs") || name.starts_with("sqrt"),
-            _ => true,
-        };
-        is_safe && expr.operands().into_iter().all(|operand| self.is_harmless(operand))
-    }
-
-    /// All ones in the lanes where `test` is not zero, as integers as wide as `like`.
-    fn truth(&self, test: &Expr, like: Type) -> Option<Text> {
-        let compared = |left: &Expr, operator, right: Text| {
-            let own = left.ty.same_size_signed();
-            let bits = left
-                .ty
-                .has_vectors()
-                .then(|| self.vector(left).binary(operator, &right).cast(&self.ty(own)))?;
-            Some(self.converted(bits, own, like.same_size_signed()))
-        };
-        match &test.kind {
-            ExprKind::Unary(UnaryOp::Not, operand) => {
-                Some(self.truth(operand, like)?.prefixed("~"))
-            }
-            ExprKind::Binary(operator, left, right)
-                if operator.compares() && right.ty.has_vectors() =>
-            {
-                compared(left, *operator, self.operand(right))
-            }
-            ExprKind::Binary(operator, left, right) if operator.short_circuits() => {
-                let bitwise =
-                    if *operator == BinaryOp::And { BinaryOp::BitAnd } else { BinaryOp::BitOr };
-                self.is_harmless(right).then_some(())?;
-                Some(self.truth(left, like)?.binary(bitwise, &self.truth(right, like)?))
-            }
-            ExprKind::Binary(operator, ..) if operator.compares() => None,
-            _ => compared(test, BinaryOp::NotEqual, Text::atom("0")),
-        }
-    }
-
     /// gcc takes most conversions apart lane by lane, unless they come in these steps.
-    fn converted(&self, value: Text, from: Type, to: Type) -> Text {
+    pub(super) fn converted(&self, value: Text, from: Type, to: Type) -> Text {
         let by_way_of =
             |middle| self.converted(self.converted(value.clone(), from, middle), middle, to);
         let are_integers = !from.is_float() && !to.is_float();
@@ -335,6 +257,6 @@ impl Writer<'_> {
     }
 }
 
-fn is_positive_constant(expr: &Expr) -> bool {
+pub(super) fn is_positive_constant(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Index(value) if value.as_constant().is_some_and(|value| (1..=i32::MAX.into()).contains(&value)))
 }

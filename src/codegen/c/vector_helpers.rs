@@ -27,21 +27,6 @@ impl Helpers {
         })
     }
 
-    /// `(a, b)`: the lesser or the greater `int` in each lane. gcc does not see that in a select.
-    pub fn extreme(&self, is_least: bool, count: usize) -> String {
-        let (vector, select) = (self.vector(Type::I32, count), self.select(Type::I32, count));
-        let (name, relation) = if is_least { ("min", '<') } else { ("max", '>') };
-        self.define(&format!("{name}_{}", shape(Type::I32, count)), || {
-            let portable = format!("#define @(a, b) __extension__({{ {vector} $a = (a), $b = (b); {select}($a {relation} $b, $a, $b); }})");
-            let (feature, call) = match count {
-                16 => ("__AVX512F__", format!("512_mask(a, b, ({vector}){{0}}, 0xffff)")),
-                8 => ("__AVX2__", "256(a, b)".to_owned()),
-                _ => return portable,
-            };
-            format!("#if defined({feature}) && !defined(__clang__)\n#define @(a, b) (({vector})__builtin_ia32_p{name}sd{call})\n#else\n{portable}\n#endif")
-        })
-    }
-
     /// `(a)`: each lane as a wider integer.
     pub fn widen(&self, from: Type, to: Type, count: usize) -> String {
         let (narrow, wide) = (self.vector(from, count), self.vector(to, count));
@@ -155,6 +140,17 @@ impl Helpers {
         })
     }
 
+    /// `(bits, places)`: the lowest bits, moved to the places that are set.
+    pub fn deposit(&self) -> String {
+        self.define("deposit", || {
+            "#if defined(__BMI2__) && defined(__x86_64__)\n#define @(bits, places) __builtin_ia32_pdep_di(bits, places)\n#else\n\
+             #define @(bits, places) __extension__({ \\\n  unsigned long $moved = 0, $left = (places); \\\n  \
+             for (unsigned long $rest = (bits); $rest; $rest >>= 1, $left &= $left - 1) \\\n    \
+             if ($rest & 1) $moved |= $left & -$left; \\\n  $moved; })\n#endif"
+                .to_owned()
+        })
+    }
+
     /// `(address, mask)`: reads the mask's lanes only, and gives zero in the others.
     pub fn masked_load(&self, ty: Type, count: usize) -> String {
         let (vector, element) = (self.vector(ty, count), ty.c_name());
@@ -237,6 +233,6 @@ struct X86 {
     spread: String,
 }
 
-fn shape(ty: Type, count: usize) -> String {
+pub fn shape(ty: Type, count: usize) -> String {
     format!("{ty:?}x{count}").to_lowercase()
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::statement::Demand;
+use super::statement::{Demand, is_instruction};
 use crate::analysis::{Kind, Strength};
-use crate::ir::{Access, Affine, BinaryOp, Condition, Expr, ExprKind};
+use crate::ir::{Access, Affine, BinaryOp, Condition, Expr, ExprKind, Leaf};
 
 use crate::model::plan::Plan;
 
@@ -15,6 +15,8 @@ const LOADS_PER_CYCLE: f64 = 2.0;
 const OPERATIONS_PER_CYCLE: f64 = 2.0;
 /// From a store to the load that reads it back.
 const FORWARDING_CYCLES: f64 = 6.0;
+/// How many iterations with long chains the core has under way at once.
+const OVERLAPPING_ITERATIONS: f64 = 2.0;
 const LOOP_START_CYCLES: f64 = 6.0;
 /// To move one cell into a transposed copy, or out of it.
 const TRANSPOSE_CYCLES: f64 = 0.6;
@@ -22,7 +24,7 @@ const TRANSPOSE_CYCLES: f64 = 0.6;
 /// Cycles for one run of the branch `span` at `level`.
 pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
     let heavy = plan.heaviest(plan.part(span.clone(), level));
-    if heavy.depth() <= level {
+    if plan.live_depth(heavy) <= level {
         return body(plan, span, None);
     }
     let (mode, trips) = (&heavy.loops[level], plan.context.trips.of(heavy)[level]);
@@ -31,7 +33,7 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
         + (trips % mode.width() as f64 / mode.lanes as f64).ceil()
             * (2.0 / mode.jam as f64).min(1.0);
     let is_innermost =
-        plan.schedule().leaves[span.clone()].iter().all(|leaf| leaf.depth() == level + 1);
+        plan.schedule().leaves[span.clone()].iter().all(|leaf| plan.live_depth(leaf) == level + 1);
     let once = if is_innermost {
         body(plan, span.clone(), Some(level))
     } else {
@@ -93,32 +95,45 @@ fn body(plan: &Plan, span: Range<usize>, repeated: Option<usize>) -> f64 {
             continue;
         }
         demand.add(plan, leaf, repeated);
+        longest_chain = longest_chain.max(window_chain(plan, leaf) / OVERLAPPING_ITERATIONS);
         if let Some(level) = repeated.filter(|_| most > Some(4.0)) {
             longest_chain = longest_chain.max(recurrence(plan, span.clone(), at, level));
         }
     }
-    let spills = (demand.registers() + 3.0 - plan.context.machine.vector_registers as f64).max(0.0);
+    let (spills, reloads) = demand.overflow(plan.context.machine.vector_registers);
     let limits = [
-        (demand.loads + 2.0 * spills) / LOADS_PER_CYCLE,
+        (demand.loads + reloads + 2.0 * spills) / LOADS_PER_CYCLE,
         demand.stores + 2.0 * spills,
         demand.operations / OPERATIONS_PER_CYCLE,
     ];
     let busiest = limits.into_iter().fold(0.0, f64::max);
-    (0.25 + busiest + 0.15 * (limits.iter().sum::<f64>() - busiest)).max(longest_chain)
+    (0.25
+        + demand.stalls * FORWARDING_CYCLES
+        + busiest
+        + 0.15 * (limits.iter().sum::<f64>() - busiest))
+        .max(longest_chain)
+}
+
+/// Cycles for a sum over loops that are unrolled fully.
+fn window_chain(plan: &Plan, leaf: &Leaf) -> f64 {
+    let (window, cells) = (plan.live_depth(leaf)..leaf.depth(), plan.cells(leaf));
+    let action = plan.region().statements[leaf.statement].action.as_selection();
+    let sum = cells.iter().find(|cell| cell.reads && cell.writes).zip(action.as_assignment());
+    let Some((sum, (_, value))) = sum.filter(|_| !window.is_empty()) else { return 0.0 };
+    let terms =
+        window.filter(|&level| !sum.moves_with(level)).map(|level| leaf.loops[level].unroll);
+    latency(value, sum.written_as).unwrap_or(0.0) * terms.product::<usize>() as f64
 }
 
 /// Cycles from a value that an earlier iteration of the loop at `level` made, to this leaf's result.
 fn recurrence(plan: &Plan, span: Range<usize>, at: usize, level: usize) -> f64 {
     let leaf = &plan.schedule().leaves[at];
     let (cells, action) = (plan.cells(leaf), &plan.region().statements[leaf.statement].action);
-    let outer = Condition::pairwise_equal(
-        &Affine::levels(0..level),
-        &Affine::levels(level + 1..2 * level + 1),
-    );
-    let next =
-        Condition::within(1, &(Affine::level(2 * level + 1) - Affine::level(level)), 2) & outer;
     let mut longest: f64 = 0.0;
     for source in &plan.schedule().leaves[span] {
+        let distance = |level| Affine::level(source.depth() + level) - Affine::level(level);
+        let outer = Condition::all((0..level).map(|outer| Condition::equal(distance(outer), 0)));
+        let next = Condition::within(1, &distance(level), 2) & outer;
         let Ok(dependences) = plan.draft.dependences().between(source.statement, leaf.statement)
         else {
             continue;
@@ -163,7 +178,7 @@ fn latency(value: &Expr, input: &Access) -> Option<f64> {
     }
     let own = match &value.kind {
         ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..) => 13.0,
-        ExprKind::Call(..) => 20.0,
+        ExprKind::Call(name, _) if !is_instruction(name) => 20.0,
         _ if value.ty.is_float() => 4.0,
         _ => 1.0,
     };

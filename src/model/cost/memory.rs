@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::ir::{Leaf, Subscript, VariableId};
-use crate::machine::Cache;
+use num_integer::gcd;
+
+use crate::ir::{Leaf, Storage, Subscript, VariableId};
+use crate::machine::{Cache, Tlb};
 use crate::model::cells::Cell;
 use crate::model::plan::Plan;
 
@@ -17,15 +19,55 @@ const STREAM_START_BYTES: f64 = 256.0;
 /// How many rows of one array the prefetcher follows at once.
 const MOST_STREAMS: f64 = 16.0;
 
+/// Cycles for a walk of the page tables, of which several run at once.
+const WALK_CYCLES: f64 = 12.0;
+/// Within a page, addresses pick the sets of a cache. Beyond it, the system scatters them.
+const PAGE_BYTES: i64 = 4096;
+
 /// What some loops touch of one array.
 #[derive(Clone, Copy, Default)]
 struct Extent {
     bytes: f64,
+    /// How many rows that is in.
+    rows: f64,
+    /// The bytes from one of those to the next.
+    pitch: i64,
     /// How many separate stretches of memory that is.
     stretches: f64,
     /// How many rows are read side by side.
     streams: f64,
     is_written: bool,
+}
+
+/// Something that keeps what was used last.
+#[derive(Clone, Copy)]
+enum Store<'a> {
+    Cache(&'a Cache),
+    Tlb(&'a Tlb),
+}
+
+impl Store<'_> {
+    /// How much of it an extent takes up.
+    fn taken_by(self, extent: &Extent) -> f64 {
+        let for_each_row = match self {
+            // Rows a power of two apart fall on the same sets, and the sets between them stay empty.
+            Self::Cache(cache) => {
+                gcd(extent.pitch, PAGE_BYTES).min((cache.bytes / cache.ways.max(1)) as i64)
+            }
+            Self::Tlb(tlb) => extent.pitch.min(tlb.page_bytes as i64),
+        };
+        extent.bytes.max(extent.rows * for_each_row as f64)
+    }
+
+    /// Whether it keeps all that one run of the leaves' loops from `level` on touches.
+    fn keeps(self, plan: &Plan, span: Range<usize>, level: usize) -> bool {
+        let capacity = match self {
+            Self::Cache(cache) => cache.bytes,
+            Self::Tlb(tlb) => tlb.entries * tlb.page_bytes,
+        };
+        let taken = extents(plan, span, level).into_values().map(|extent| self.taken_by(&extent));
+        taken.sum::<f64>() <= USABLE * capacity as f64
+    }
 }
 
 /// The bytes that the leaves touch in one run of their loops from `level` on.
@@ -35,23 +77,29 @@ pub fn footprint(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
 
 /// Cycles spent on misses in one run of the branch `span` at `level`.
 pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
-    let weigh = |nth: usize, extent: &Extent| {
+    let weigh = |nth: usize, store: Store, extent: &Extent| {
+        if let Store::Tlb(tlb) = store {
+            return WALK_CYCLES * store.taken_by(extent) / tlb.page_bytes as f64;
+        }
         let start = if nth == 0 { STREAM_START_BYTES / 8.0 } else { STREAM_START_BYTES };
         let bytes =
             extent.bytes * if extent.is_written { 1.5 } else { 1.0 } + extent.stretches * start;
         // One stream alone keeps too few misses in flight to fill the path from memory.
-        let idle = if nth == 0 { 1.0 } else { 1.0 + 0.4 / extent.streams.max(1.0) };
+        let idle = if nth == 0 { 1.0 } else { 1.0 + 0.4 / extent.streams.max(1.0).powi(2) };
         idle * bytes / BYTES_PER_CYCLE[nth.min(BYTES_PER_CYCLE.len() - 1)]
     };
     // What an outer loop, or an earlier run of the region, can leave in a cache is there already.
-    let outer = match level.checked_sub(1) {
-        Some(outer) => footprint(plan, plan.schedule().span_of(span.start, outer), outer),
-        None => footprint(plan, 0..plan.schedule().leaves.len(), 0),
+    let (outer_span, outer) = match level.checked_sub(1) {
+        Some(outer) => (plan.schedule().span_of(span.start, outer), outer),
+        None => (0..plan.schedule().leaves.len(), 0),
     };
-    let overflowing = capacities(plan).take_while(|&capacity| outer > capacity).enumerate();
+    let machine = plan.context.machine;
+    let stores = machine.caches.iter().map(Store::Cache).chain(machine.tlbs.last().map(Store::Tlb));
+    let overflowing =
+        stores.enumerate().filter(|(_, store)| !store.keeps(plan, outer_span.clone(), outer));
     overflowing
-        .map(|(nth, capacity)| {
-            traffic(plan, span.clone(), level, capacity, &|extent| weigh(nth, extent))
+        .map(|(nth, store)| {
+            traffic(plan, span.clone(), level, store, &|extent| weigh(nth, store, extent))
         })
         .fold(0.0, f64::max)
 }
@@ -59,40 +107,34 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
 /// The lines that each cache misses in one run of the region, from cold.
 pub fn misses(plan: &Plan) -> Vec<f64> {
     let whole = 0..plan.schedule().leaves.len();
-    let in_cache = |(capacity, cache): (f64, &Cache)| {
-        let fits = footprint(plan, whole.clone(), 0) <= capacity;
-        let nests =
-            if fits { vec![whole.clone()] } else { plan.schedule().branches(whole.clone(), 0) };
-        nests
-            .into_iter()
-            .map(|nest| {
-                traffic(plan, nest, 0, capacity, &|extent| extent.bytes / cache.line_bytes as f64)
-            })
-            .sum()
+    let in_cache = |cache: &Cache| {
+        let (store, lines) =
+            (Store::Cache(cache), |extent: &Extent| extent.bytes / cache.line_bytes as f64);
+        let nests = match store.keeps(plan, whole.clone(), 0) {
+            true => vec![whole.clone()],
+            false => plan.schedule().branches(whole.clone(), 0),
+        };
+        nests.into_iter().map(|nest| traffic(plan, nest, 0, store, &lines)).sum()
     };
-    capacities(plan).zip(&plan.context.machine.caches).map(in_cache).collect()
+    plan.context.machine.caches.iter().map(in_cache).collect()
 }
 
-fn capacities(plan: &Plan) -> impl Iterator<Item = f64> {
-    plan.context.machine.caches.iter().map(|cache| USABLE * cache.bytes as f64)
-}
-
-/// The total weight of what passes through a cache. A loop whose iterations each fit keeps all its
+/// The total weight of what passes through a store. A loop whose iterations each fit keeps all its
 /// reuse.
 fn traffic(
     plan: &Plan,
     span: Range<usize>,
     level: usize,
-    capacity: f64,
+    store: Store,
     weigh: &dyn Fn(&Extent) -> f64,
 ) -> f64 {
     let heavy = plan.heaviest(plan.part(span.clone(), level));
-    if heavy.depth() <= level || footprint(plan, span.clone(), level + 1) <= capacity {
+    if heavy.depth() <= level || store.keeps(plan, span.clone(), level + 1) {
         return extents(plan, span, level).values().map(weigh).sum();
     }
     let groups = (plan.context.trips.of(heavy)[level] / heavy.loops[level].width() as f64).ceil();
     let inner = plan.schedule().branches(span, level + 1).into_iter();
-    groups * inner.map(|branch| traffic(plan, branch, level + 1, capacity, weigh)).sum::<f64>()
+    groups * inner.map(|branch| traffic(plan, branch, level + 1, store, weigh)).sum::<f64>()
 }
 
 fn extents(plan: &Plan, span: Range<usize>, level: usize) -> BTreeMap<VariableId, Extent> {
@@ -108,6 +150,11 @@ fn extents(plan: &Plan, span: Range<usize>, level: usize) -> BTreeMap<VariableId
             *known = Extent { is_written, ..if own.bytes > known.bytes { own } else { *known } };
         }
     }
+    // Arrays of about one size stream side by side.
+    let largest = found.values().map(|extent| extent.bytes).fold(0.0, f64::max);
+    let large = found.values().filter(|extent| extent.bytes * 8.0 >= largest);
+    let streams = large.map(|extent| extent.streams).sum();
+    found.values_mut().for_each(|extent| extent.streams = streams);
     found
 }
 
@@ -139,9 +186,10 @@ fn extent(plan: &Plan, leaf: &Leaf, cell: &Cell, all: &[Cell], level: usize) -> 
             (0..leaf.depth()).filter(|&at| position.uses(at)).map(count).product()
         }
     };
-    let mut lengths = cell.access.subscripts.iter().enumerate().map(length);
-    let row = lengths.next_back().unwrap_or(1.0) * cell.bytes as f64;
-    let (rows, line) = (lengths.product::<f64>(), plan.context.machine.cache(0).line_bytes as f64);
+    let mut lengths: Vec<_> = cell.access.subscripts.iter().enumerate().map(length).collect();
+    let row = lengths.pop().unwrap_or(1.0) * cell.bytes as f64;
+    let (rows, line) =
+        (lengths.iter().product::<f64>(), plan.context.machine.cache(0).line_bytes as f64);
     let bytes = rows * (row / line).ceil() * line;
     let is_copied = leaf.copies.iter().any(|copy| copy.redirects(cell.written_as));
     let stretches = if is_copied {
@@ -150,12 +198,26 @@ fn extent(plan: &Plan, leaf: &Leaf, cell: &Cell, all: &[Cell], level: usize) -> 
         bytes / stretch(plan, leaf, cell, level).clamp(line, bytes.max(line))
     };
     let streams = leaf.loops.iter().enumerate().filter(|(at, _)| cell.access.stride(*at).is_none());
+    let moving = lengths.iter().rposition(|&length| length > 1.0).unwrap_or(0);
+    let pitch = pitch(plan, cell, moving).unwrap_or(line as i64);
     Extent {
         bytes,
+        rows: if rows > 1.0 { rows } else { 0.0 },
+        pitch,
         stretches,
         streams: streams.map(|(_, each)| each.width() as f64).product(),
         is_written: cell.writes,
     }
+}
+
+/// The bytes from one position of a dimension to the next, in an array of the user's.
+fn pitch(plan: &Plan, cell: &Cell, dimension: usize) -> Option<i64> {
+    let Storage::Array { extents } = &plan.region()[cell.access.variable].storage else {
+        return None;
+    };
+    let is_copied = cell.leaf.copies.iter().any(|copy| copy.redirects(cell.written_as));
+    let inner = extents[dimension..].iter().map(|extent| plan.context.trips.value(extent));
+    (!is_copied).then(|| inner.fold(cell.bytes as i64, i64::saturating_mul))
 }
 
 /// How many bytes the leaf reads along a row before it has been through more rows than the
@@ -168,7 +230,12 @@ fn stretch(plan: &Plan, leaf: &Leaf, cell: &Cell, level: usize) -> f64 {
         .map(|at| (at, (trips[at] / leaf.loops[at].width() as f64).max(1.0)));
     let (mut bytes, mut streams) = (cell.bytes as f64, 1.0);
     for (at, count) in grouped.chain(stepped).filter(|&(at, _)| cell.access.uses(at)) {
+        // Whole rows, taken one at a time, follow one another.
+        let next_row = cell.dimension_along(at).and_then(|dimension| pitch(plan, cell, dimension));
+        let goes_on = leaf.loops[at].width() == 1
+            && next_row.is_some_and(|pitch| bytes >= 0.85 * pitch as f64);
         match cell.access.stride(at) {
+            None if goes_on => bytes *= count,
             Some(_) if streams <= MOST_STREAMS => bytes *= count,
             Some(_) => break,
             None => streams *= count,

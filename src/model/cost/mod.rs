@@ -47,8 +47,11 @@ pub fn price(plan: &Plan, part: Part) -> f64 {
                 .any(|bound| bound.uses(level) && bound.depth() > level + 1)
         };
         let each = leaf.loops.iter().enumerate().filter(|(_, each)| each.width() > 1);
-        each.map(|(level, each)| (each.jam + 1) as f64 * if is_ragged(level) { 3.0 } else { 1.0 })
-            .product::<f64>()
+        let jammed = each.map(|(level, each)| {
+            (each.jam + 1) as f64 * if each.lanes == 1 && is_ragged(level) { 3.0 } else { 1.0 }
+        });
+        let unrolled = leaf.loops.iter().map(|each| (each.unroll as f64).sqrt());
+        jammed.chain(unrolled).product::<f64>()
     };
     let each_copy = PRICE_OF_A_COPY * (region / runs.max(1.0)).max(4.0 * cycles);
     cycles + each_copy * plan.leaves(part).iter().map(copies).sum::<f64>()

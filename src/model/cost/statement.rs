@@ -8,14 +8,21 @@ use crate::ir::{Access, Affine, BinaryOp, Expr, ExprKind, Leaf};
 use crate::model::cells::Cell;
 use crate::model::plan::Plan;
 
+/// For the values within one statement.
+const SCRATCH_REGISTERS: usize = 3;
+
 /// Issue slots and registers for a loop body.
 #[derive(Default)]
 pub struct Demand {
     pub loads: f64,
     pub stores: f64,
     pub operations: f64,
+    /// Loads that take part of a vector that was just stored, and wait for it to reach the cache.
+    pub stalls: f64,
     /// The cells that stay in registers for longer than one statement.
     held: HashSet<Access>,
+    /// The cells that it only reads, and that stay in registers if there is room.
+    constants: HashSet<Access>,
     /// The loads and stores so far, which later statements share.
     moved: HashSet<(Access, bool)>,
 }
@@ -31,6 +38,8 @@ enum Move {
     Whole,
     /// They are in different rows, and a square block of those is transposed.
     Shuffled,
+    /// Each is in the row of the next lane, which has it in a register.
+    Passed,
     /// They are this few cells apart.
     Spaced(f64),
     /// One by one.
@@ -48,36 +57,62 @@ struct Statement<'a> {
 }
 
 impl Demand {
-    pub fn registers(&self) -> f64 {
-        self.held.len() as f64
+    /// How many values must be spilled, and how many constants loaded again, with this many registers.
+    pub fn overflow(&self, registers: usize) -> (f64, f64) {
+        let spills = (self.held.len() + SCRATCH_REGISTERS).saturating_sub(registers);
+        let all =
+            (self.held.len() + self.constants.len() + SCRATCH_REGISTERS).saturating_sub(registers);
+        (spills as f64, (all - spills) as f64)
+    }
+
+    /// Whether another cell of the same row has been stored.
+    fn follows_a_store(&self, read: &Access) -> bool {
+        let row = |cell: &Access| {
+            (cell.variable, cell.subscripts.split_last().map(|(_, row)| row.to_vec()))
+        };
+        let stores = self.moved.iter().filter(|(_, writes)| *writes);
+        read.subscripts.len() > 1
+            && stores.into_iter().any(|(store, _)| store != read && row(store) == row(read))
     }
 
     pub fn add(&mut self, plan: &Plan, leaf: &Leaf, repeated: Option<usize>) {
         let vector = leaf.loops.iter().position(|each| each.lanes > 1);
         let lanes = vector.map_or(1.0, |level| leaf.loops[level].lanes as f64);
         let statement = Statement { plan, leaf, repeated, vector, lanes };
-        let (cells, action) = (plan.cells(leaf), &plan.region().statements[leaf.statement].action);
+        let cells = plan.cells(leaf);
+        let action = plan.region().statements[leaf.statement].action.as_selection();
         let is_vector = action.keeps_to_its_cells()
             && cells.iter().all(|cell| !cell.writes || statement.takes_vectors(cell));
-        let offsets =
-            leaf.loops.iter().map(|each| (0..each.jam).map(|copy| (copy * each.lanes) as i64));
+        let live = plan.live_depth(leaf);
+        let offsets = leaf.loops.iter().enumerate().map(|(level, each)| {
+            let copies = if level < live { each.jam } else { each.unroll };
+            (0..copies).map(|copy| (copy * each.lanes) as i64)
+        });
         let copies = offsets.multi_cartesian_product().collect_vec();
-        for (cell, (nth, copy)) in cells.iter().cartesian_product(copies.iter().enumerate()) {
+        let movement = |cell| match statement.movement(cell) {
+            Move::Whole | Move::Shuffled | Move::Passed | Move::Spaced(_) if !is_vector => {
+                Move::Gathered
+            }
+            how => how,
+        };
+        let moves = cells.iter().map(|cell| (cell, movement(cell)));
+        for ((cell, how), (nth, copy)) in moves.cartesian_product(copies.iter().enumerate()) {
             let access =
                 cell.access.map(&|at| at.map_levels(|level| Affine::level(level) + copy[level]));
-            let how = match statement.movement(cell) {
-                Move::Whole | Move::Shuffled | Move::Spaced(_) if !is_vector => Move::Gathered,
-                how => how,
+            let lasts = repeated.is_none_or(|level| !cell.moves_with(level));
+            match how {
+                // A block is live until its last column is done.
+                Move::Shuffled => self.held.insert(access.clone()),
+                Move::Held if cell.writes && lasts => self.held.insert(access.clone()),
+                Move::Held if !cell.is_register => self.constants.insert(access.clone()),
+                _ => false,
             };
-            // A block is live until its last column is done.
-            if how == Move::Shuffled
-                || (how == Move::Held && (cell.writes || !access.subscripts.is_empty()))
-            {
-                self.held.insert(access.clone());
-            }
             for (is_used, writes) in [(cell.reads, false), (cell.writes, true)] {
                 if is_used && self.moved.insert((access.clone(), writes)) {
                     let (slots, shuffles) = statement.cost(how, writes, nth == 0);
+                    self.stalls += f64::from(
+                        how == Move::Whole && !writes && nth > 0 && self.follows_a_store(&access),
+                    );
                     *if writes { &mut self.stores } else { &mut self.loads } += slots;
                     self.operations += if is_vector { shuffles } else { 0.0 };
                 }
@@ -106,7 +141,9 @@ impl Statement<'_> {
         };
         match cell.access.stride(vector).map(|stride| stride * step) {
             Some(1 | -1) => Move::Whole,
-            None if self.repeated.is_some_and(is_jammed_along_row) => Move::Shuffled,
+            None if self.repeated.is_some_and(is_jammed_along_row) => {
+                self.across_rows(cell, vector)
+            }
             // A load that overlaps a masked store has to wait for it.
             Some(stride @ 2..=4)
                 if cell.bytes >= 4 && !(cell.writes && (cell.reads || step > 1)) =>
@@ -114,6 +151,27 @@ impl Statement<'_> {
                 Move::Spaced(stride as f64)
             }
             _ => Move::Gathered,
+        }
+    }
+
+    /// For a cell in another row in each lane, while the loop inside is jammed along the rows.
+    fn across_rows(&self, cell: &Cell, vector: usize) -> Move {
+        let (plan, leaf) = (self.plan, self.leaf);
+        let body = plan.leaves(plan.around(leaf.number, leaf.depth() - 1));
+        let cells = body.iter().flat_map(|leaf| plan.cells(leaf));
+        let mut written =
+            cells.filter(|other| other.writes && other.access.variable == cell.access.variable);
+        let is_beside = |write: Cell| {
+            let shifted =
+                |by: i64| cell.access.map(&|at| at.with(vector, &(Affine::level(vector) + by)));
+            [-1, 1].into_iter().any(|by| shifted(by).distance_in_row(&write.access).is_some())
+        };
+        if !plan.has_plain_loads(leaf) {
+            Move::Gathered
+        } else if written.any(is_beside) {
+            Move::Passed
+        } else {
+            Move::Shuffled
         }
     }
 
@@ -139,7 +197,8 @@ impl Statement<'_> {
             Move::Whole if self.vector == self.repeated && (is_first_copy || !writes) => (1.2, 0.0),
             Move::Whole if writes => (2.5, 0.0),
             Move::Whole => (1.6, 0.0),
-            Move::Shuffled => (1.6, 0.6 * self.lanes.log2()),
+            Move::Shuffled => (if writes { 2.5 } else { 1.6 }, 0.6 * self.lanes.log2()),
+            Move::Passed => (1.0, 1.0),
             Move::Spaced(stride) => (1.5 * stride, stride),
             Move::Gathered => (self.lanes, self.lanes),
         }
@@ -153,6 +212,11 @@ impl Statement<'_> {
             (0..level).any(|outer| self.leaf.loops[outer].width() > 1 && offset.uses(outer))
         })
     }
+}
+
+/// Whether a function of the library takes an instruction or two.
+pub fn is_instruction(name: &str) -> bool {
+    ["abs", "fabs", "fmin", "fmax"].iter().any(|each| name.starts_with(each))
 }
 
 fn is_product(expr: &Expr) -> bool {
@@ -170,7 +234,9 @@ fn issue_slots(part: &Expr, lanes: f64) -> f64 {
         {
             0.0
         }
-        ExprKind::Call(name, _) if name.starts_with("fabs") => 1.0,
+        ExprKind::Call(name, _) if is_instruction(name) => 1.5,
+        // The comparison is part of a minimum or maximum.
+        ExprKind::Select(..) if part.as_extreme().is_some() => 0.0,
         ExprKind::Call(name, _) if name.starts_with("sqrt") => 18.0,
         ExprKind::Call(..) => 24.0 * lanes + 4.0 * (lanes - 1.0),
         _ => 1.0,

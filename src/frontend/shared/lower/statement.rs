@@ -103,6 +103,8 @@ impl Lowering<'_> {
                 it.statement(arm)
             })?;
             self.domain = outer;
+        } else if let Some(nested) = self.with_affine_part_outside(test, statement) {
+            self.statement(&nested)?;
         } else if let Some(assignment) = as_one_assignment(statement) {
             self.assign(&assignment, &statement.tokens)?;
         } else if self.nested.is_none() && statement.has_loop() {
@@ -117,6 +119,30 @@ impl Lowering<'_> {
             self.emit(Action::If { test: value, then, otherwise }, &statement.tokens)?;
         }
         Ok(())
+    }
+
+    /// `if (i > 0 && x[i] > 0) ...` as one `if` within another, so that the first shapes the domain.
+    fn with_affine_part_outside(
+        &mut self,
+        test: &Node,
+        statement: &Statement,
+    ) -> Option<Statement> {
+        let (Form::Binary(BinaryOp::And), [_], None) =
+            (&test.form, &statement.inner[..], &self.nested)
+        else {
+            return None;
+        };
+        let mut first = &test.operands[0];
+        while matches!(first.form, Form::Binary(BinaryOp::And)) {
+            first = &first.operands[0];
+        }
+        self.attempt(|it| it.condition(first))?;
+        let choice = |at: usize, inner| Statement {
+            shape: Shape::If(test.operands[at].clone()),
+            inner,
+            tokens: statement.tokens.clone(),
+        };
+        Some(choice(0, vec![choice(1, statement.inner.clone())]))
     }
 
     /// Lowers each arm of an `if`, telling `work` whether it is the first.
