@@ -43,6 +43,11 @@ fn vectorize_one(plan: Plan, inner: Part) -> Plan {
     let Some(single) = tried.filter(pays).and_then(|tried| tried.if_legal(inner)) else {
         return plan;
     };
+    let heavy = plan.heaviest(inner);
+    if inner.top > 0 && plan.live_depth(heavy) < heavy.depth() {
+        // Windows in rows that are jammed share their loads as well.
+        return single;
+    }
     // A reduction waits for its own last result, unless it has several vectors of them.
     let mut several = single.clone();
     let (name, numbers) = (&plan.leaves(inner)[0].loops[inner.top].name, plan.numbers(inner));

@@ -6,8 +6,9 @@ use itertools::Itertools;
 use super::cost::footprint;
 use super::nest::plan_nest;
 use super::plan::{Part, Plan, at_level, near, statements};
+use super::wavefront::is_recurrence;
 use crate::ir::{Affine, Condition, Threads};
-use crate::transform::{Created, Primitive, pairs_within};
+use crate::transform::{Created, Primitive, natural_lanes, pairs_within};
 
 const STEEPEST_SKEW: i64 = 16;
 
@@ -96,8 +97,11 @@ fn for_cache<'a>(before: &Plan<'a>, part: Part, cache: usize) -> Option<(Plan<'a
         steps,
         near(steps).filter(|&steps| steps > 1),
     )];
-    for &level in &tiled {
-        let length = if level == heavy.depth() - 1 { row } else { (side / 4).clamp(8, 32) / 8 * 8 };
+    // A block is whole groups of rows: those that are jammed, or the two vectors of a wavefront.
+    let lanes = natural_lanes(before.region(), before.leaves(part), context.machine.vector_bytes);
+    let is_in_place = is_recurrence(before, before.around(heavy.number, heavy.depth() - 1));
+    let group = if is_in_place { 2 * lanes } else { 8 };
+    for &level in &tiled { let length = if level == heavy.depth() - 1 { row } else { ((side / 4).min(32) / group).max(1) * group };
         sizes.push(plan.knob(&format!("{}_block", heavy.loops[level].name), length, near(length)));
     }
     let loops = std::iter::once(time).chain(tiled.iter().copied()).map(at_level).collect();

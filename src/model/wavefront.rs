@@ -30,13 +30,16 @@ pub fn shapes<'a>(base: &Plan<'a>, part: Part, heavy: usize) -> Vec<Plan<'a>> {
     }
     let scalars = SCALAR_ROWS.into_iter().filter_map(|count| jammed(base, rows, count));
     let vectors = [1, 2].into_iter().filter_map(|count| {
-        (1..=LONGEST_LAG).find_map(|lag| vectorised(base, rows, count, lag)?.if_legal(part))
+        let with_lag = |lag| vectorised(base, rows, count, lag)?.if_legal(part);
+        let (lag, plan) = (1..=LONGEST_LAG).find_map(|lag| Some((lag, with_lag(lag)?)))?;
+        // One more keeps the handing on of lanes out of the chain. Beyond 1, that costs no plain load.
+        if lag > 1 { with_lag(lag + 1) } else { Some(plan) }
     });
     scalars.chain(vectors).collect()
 }
 
 /// Whether the statements read cells at fixed distances from one that they write.
-fn is_recurrence(plan: &Plan, rows: Part) -> bool {
+pub fn is_recurrence(plan: &Plan, rows: Part) -> bool {
     let cells = plan.leaves(rows).iter().flat_map(|leaf| plan.cells(leaf));
     let (written, read): (Vec<_>, Vec<_>) =
         cells.filter(|cell| !cell.is_register).partition(|cell| cell.writes);

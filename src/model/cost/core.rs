@@ -18,6 +18,8 @@ const FORWARDING_CYCLES: f64 = 6.0;
 /// How many iterations with long chains the core has under way at once.
 const OVERLAPPING_ITERATIONS: f64 = 2.0;
 const LOOP_START_CYCLES: f64 = 6.0;
+/// To align an innermost vector loop, and find the masks for its ends.
+const MASK_CYCLES: f64 = 10.0;
 /// To move one cell into a transposed copy, or out of it.
 const TRANSPOSE_CYCLES: f64 = 0.6;
 
@@ -45,7 +47,8 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
     };
     // A compiler unrolls a very short loop away.
     let start = if trips > 4.0 { LOOP_START_CYCLES } else { 0.0 };
-    start + groups * once + copying(plan, span, level)
+    let edges = if is_innermost && mode.lanes > 1 && trips > mode.lanes as f64 { MASK_CYCLES + once / mode.jam as f64 } else { 0.0 };
+    start + edges + groups * once + copying(plan, span, level)
 }
 
 fn copying(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
