@@ -16,7 +16,10 @@ const MOST_STATEMENTS: usize = 8;
 pub fn fuse_streams(mut plan: Plan) -> Plan {
     let anchors =
         plan.nests(plan.whole()).into_iter().map(|anchor| plan.heaviest(plan.around(anchor, 0)));
-    let deep = anchors.filter(|leaf| leaf.depth() > 1).map(|leaf| leaf.number).collect_vec();
+    let deep = anchors
+        .filter(|leaf| leaf.depth() > 1 && plan.context.trips.instances(leaf) > 0.0)
+        .map(|leaf| leaf.number)
+        .collect_vec();
     for [first, second] in deep.array_windows() {
         plan = fused(&plan, [*first, *second]).unwrap_or(plan);
     }

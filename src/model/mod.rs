@@ -5,6 +5,7 @@
 
 mod blocking;
 mod cells;
+mod compiler;
 mod contraction;
 mod cost;
 mod fusion;
@@ -15,6 +16,7 @@ mod nest;
 mod origin;
 mod plan;
 mod residence;
+mod small;
 mod strips;
 mod sweep;
 mod threads;
@@ -66,9 +68,10 @@ pub fn variants<'a>(
     let planned = styles.into_iter().filter_map(move |(name, style)| {
         let context = Context { machine, trips: &trips, threads: goal.threads, style };
         let start = origin::count_from_zero(Plan::new(draft.clone(), &context));
-        let preliminaries = start.draft.steps().len();
-        let plan = threads::share(nest::plan_region(start));
-        let is_useful = plan.draft.steps().len() > preliminaries && plan.draft.is_legal();
+        let plan = nest::plan_region(start.clone());
+        let plan = threads::share(small::with_version(&start, &plan).unwrap_or(plan));
+        let is_useful =
+            plan.draft.steps().len() > start.draft.steps().len() && plan.draft.is_legal();
         is_useful.then(|| {
             (
                 plan.draft.schedule().clone(),

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::contraction::{self, Roles};
 use super::cost::price;
 use super::plan::{Part, Plan, at_level};
-use super::{blocking, fusion, gathering, interior, strips, sweep, time_tiles};
+use super::{blocking, fusion, gathering, interior, small, strips, sweep, time_tiles};
 use crate::ir::Leaf;
 use crate::transform::Primitive;
 
@@ -25,6 +25,7 @@ pub fn plan_region(mut plan: Plan) -> Plan {
     let heaviest = plan
         .nests(whole)
         .into_iter()
+        .filter(|anchor| work(anchor) > 0)
         .rev()
         .k_largest_by_key(MOST_NESTS, work)
         .sorted()
@@ -32,7 +33,8 @@ pub fn plan_region(mut plan: Plan) -> Plan {
     for anchor in heaviest {
         let nest = plan.around(anchor, 0);
         if plan.leaves(nest).len() <= MOST_STATEMENTS {
-            plan = plan_nest(plan, nest, true);
+            let chosen = plan_nest(plan.clone(), nest, true);
+            plan = small::if_worthwhile(plan, chosen, nest);
         }
     }
     plan

@@ -70,6 +70,11 @@ impl<'a> Plan<'a> {
         Self { draft, context, lines: Vec::new(), knobs: Vec::new() }
     }
 
+    /// The same plan, to be continued for other sizes or in another style.
+    pub fn aimed_at<'b>(self, context: &'b Context<'b>) -> Plan<'b> {
+        Plan { draft: self.draft, context, lines: self.lines, knobs: self.knobs }
+    }
+
     pub fn recipe(&self) -> String {
         self.lines
             .iter()

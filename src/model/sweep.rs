@@ -3,11 +3,11 @@
 
 use itertools::Itertools;
 
-use super::cost::{core_cycles, cycles, price};
+use super::cost::price;
 use super::innermost::{self, innermost_loops};
 use super::nest::plan_nest;
 use super::plan::{Part, Plan, at_level, fixed, product, statements};
-use super::{residence, wavefront, windows};
+use super::{compiler, residence, wavefront, windows};
 use crate::ir::{Expr, Leaf};
 use crate::transform::{CopyOptions, Factor, Primitive, natural_lanes};
 
@@ -40,8 +40,8 @@ pub fn plan<'a>(before: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
 
     let mut start = before.clone();
     start.heading(format!("{}:", statements(&before.numbers(part))));
-    if is_narrow(&before, part) {
-        return leave_to_compiler(&before, &start, part).unwrap_or(before);
+    if compiler::is_narrow(&before, part) {
+        return compiler::leave(before, part);
     }
     let heavy = before.heaviest(part).number;
     let mut shapes = Vec::new();
@@ -86,33 +86,8 @@ pub fn plan<'a>(before: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
     chosen
 }
 
-/// Whether the nest stores integers of 8 or 16 bits. A compiler computes those in narrow lanes where
-/// it can, and we in the promoted type.
-fn is_narrow(plan: &Plan, part: Part) -> bool {
-    let mut cells = plan.leaves(part).iter().flat_map(|leaf| plan.cells(leaf));
-    cells.any(|cell| cell.writes && cell.bytes < 4 && !cell.is_register)
-}
-
-/// The best order of the loops, for the compiler to vectorise. In our function it knows that the
-/// arrays do not overlap.
-fn leave_to_compiler<'a>(before: &Plan<'a>, start: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
-    let heavy = start.heaviest(part).number;
-    let misses = |plan: &Plan| cycles(plan, part) - core_cycles(plan, part);
-    let mut orders = orders(start, part, heavy).into_iter();
-    let as_written = orders.next()?;
-    let least = 0.5 * misses(&as_written);
-    let mut plan = orders.find(|order| misses(order) < least).unwrap_or(as_written);
-    if plan.region().variables.iter().any(|each| each.rank() > 0 && !each.distinct) {
-        plan.note("The compiler picks the vectors, and is told that the arrays do not overlap.");
-        let name = plan.leaf(heavy).loops[part.top].name.clone();
-        let factor = plan.knob(&format!("{name}_unroll"), 1, [2]);
-        plan.step(&[heavy], Primitive::Unroll { target: at_level(part.top), factor })?;
-    }
-    (plan.draft.steps().len() > before.draft.steps().len()).then_some(plan)
-}
-
 /// The legal ones among: the order as it is, and each loop moved innermost or outermost.
-fn orders<'a>(plan: &Plan<'a>, part: Part, heavy: usize) -> Vec<Plan<'a>> {
+pub fn orders<'a>(plan: &Plan<'a>, part: Part, heavy: usize) -> Vec<Plan<'a>> {
     let names =
         plan.leaf(heavy).loops[part.top..].iter().map(|each| each.name.clone()).collect_vec();
     let moved = (0..names.len()).cartesian_product([names.len() - 1, 0]).map(|(from, to)| {

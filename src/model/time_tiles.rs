@@ -101,7 +101,12 @@ fn for_cache<'a>(before: &Plan<'a>, part: Part, cache: usize) -> Option<(Plan<'a
     let lanes = natural_lanes(before.region(), before.leaves(part), context.machine.vector_bytes);
     let is_in_place = is_recurrence(before, before.around(heavy.number, heavy.depth() - 1));
     let group = if is_in_place { 2 * lanes } else { 8 };
-    for &level in &tiled { let length = if level == heavy.depth() - 1 { row } else { ((side / 4).min(32) / group).max(1) * group };
+    for &level in &tiled {
+        let length = if level == heavy.depth() - 1 {
+            row
+        } else {
+            ((side / 4).min(32) / group).max(1) * group
+        };
         sizes.push(plan.knob(&format!("{}_block", heavy.loops[level].name), length, near(length)));
     }
     let loops = std::iter::once(time).chain(tiled.iter().copied()).map(at_level).collect();

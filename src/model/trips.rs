@@ -20,6 +20,10 @@ impl Trips {
         Self { sizes, known: RefCell::default(), lengths: RefCell::default() }
     }
 
+    pub fn sizes(&self) -> &Point {
+        &self.sizes
+    }
+
     fn size(&self, number: usize) -> i64 {
         self.sizes.parameters.get(&number).copied().unwrap_or(LARGE)
     }

@@ -47,7 +47,11 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
     };
     // A compiler unrolls a very short loop away.
     let start = if trips > 4.0 { LOOP_START_CYCLES } else { 0.0 };
-    let edges = if is_innermost && mode.lanes > 1 && trips > mode.lanes as f64 { MASK_CYCLES + once / mode.jam as f64 } else { 0.0 };
+    let edges = if is_innermost && mode.lanes > 1 && trips > mode.lanes as f64 {
+        MASK_CYCLES + once / mode.jam as f64
+    } else {
+        0.0
+    };
     start + edges + groups * once + copying(plan, span, level)
 }
 

@@ -153,7 +153,8 @@ fn extents(plan: &Plan, span: Range<usize>, level: usize) -> BTreeMap<VariableId
     // Arrays of about one size stream side by side, and stores alone keep many misses in flight.
     let largest = found.values().map(|extent| extent.bytes).fold(0.0, f64::max);
     let large = found.values().filter(|extent| extent.bytes * 8.0 >= largest);
-    let streams = large.map(|extent| if extent.is_written { MOST_STREAMS } else { extent.streams }).sum();
+    let streams =
+        large.map(|extent| if extent.is_written { MOST_STREAMS } else { extent.streams }).sum();
     found.values_mut().for_each(|extent| extent.streams = streams);
     found
 }
