@@ -104,14 +104,14 @@ impl Options {
 
     fn table(&self, peers: &[Peer]) -> Result<Table> {
         let ours = self.commands().map(|(budget, seed)| Ours::name(budget, seed)).collect_vec();
-        let theirs = ["gcc"].into_iter().chain(peers.iter().map(|peer| &*peer.name));
+        let theirs = [self.baseline()].into_iter().chain(peers.iter().map(|peer| &*peer.name));
         let names = theirs.map(String::from).chain(ours.clone()).collect();
         let ratios = ours.iter().flat_map(|name| {
             let ratio = |other, to| Ratio { title: format!("{name}/{other}"), of: name.into(), to };
             match self.runs {
                 1 => vec![
                     ratio("best", |row| Some(best_peer(row))),
-                    ratio("gcc", |row| row.first()?.seconds),
+                    ratio(self.baseline(), |row| row.first()?.seconds),
                 ],
                 _ => vec![ratio("fastest", fastest_tuned)],
             }
