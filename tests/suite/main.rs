@@ -4,6 +4,7 @@ mod bench;
 mod cases;
 mod commands;
 mod directives;
+mod fortran_runs;
 mod habits;
 mod layers;
 mod manual;

@@ -1,0 +1,4 @@
+// expect: accept
+// enters: 1
+// rebuild: -O3 -fno-sanitize=all
+vectorize(region(), "i");
