@@ -27,6 +27,7 @@ use crate::toolchain::{Language, MissingCompiler, Toolchain};
 
 /// The largest file that is read.
 const MOST_BYTES: u64 = 16 << 20;
+const CPP_SUFFIXES: [&str; 8] = ["cc", "cpp", "cxx", "c++", "C", "hpp", "hh", "cu"];
 /// Holds the deepest syntax that the limits allow, whatever stack the caller has.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -73,6 +74,9 @@ pub enum Error {
     /// The file is past the limit.
     #[error("{} is larger than {} MiB; move the kernel to a file of its own", .0.display(), MOST_BYTES >> 20)]
     TooLarge(PathBuf),
+    /// The file's suffix says that it is in a language whose compiler would reject the output.
+    #[error("{} is C++; move the loop nest to a C file, and call it through `extern \"C\"`", .0.display())]
+    NotC(PathBuf),
     /// The compiler did not start.
     #[error(transparent)]
     Compiler(#[from] MissingCompiler),
@@ -140,6 +144,9 @@ pub fn read_nests(
     let unreadable = |cause| Error::File { path: path.into(), cause };
     if path.metadata().map_err(unreadable)?.len() > MOST_BYTES {
         return Err(Error::TooLarge(path.into()));
+    }
+    if path.extension().is_some_and(|suffix| CPP_SUFFIXES.iter().any(|it| *it == suffix)) {
+        return Err(Error::NotC(path.into()));
     }
     let text = std::fs::read(path).map_err(unreadable)?;
     std::thread::scope(|scope| {

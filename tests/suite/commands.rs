@@ -190,6 +190,14 @@ fn an_output_in_a_missing_folder_is_named() {
 }
 
 #[test]
+fn a_file_of_cpp_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("kernel.cpp", "void zero(double *x) { for (int i = 0; i < 9; i++) x[i] = 0; }");
+    let message = refusal(&scratch, "optimize kernel.cpp --function zero", 1);
+    assert_says(&message, &["kernel.cpp is C++", "extern \"C\""]);
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure() {
     let (scratch, (reader, writer)) = (folder(""), std::io::pipe().unwrap());
     drop(reader);

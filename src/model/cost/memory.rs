@@ -21,6 +21,8 @@ const MOST_STREAMS: f64 = 16.0;
 
 /// Cycles for a walk of the page tables, of which several run at once.
 const WALK_CYCLES: f64 = 12.0;
+/// Stores to more rows than one set holds wait, each for the line before to be written back.
+const EVICTION_CYCLES: f64 = 20.0;
 /// Within a page, addresses pick the sets of a cache. Beyond it, the system scatters them.
 const PAGE_BYTES: i64 = 4096;
 
@@ -47,6 +49,13 @@ enum Store<'a> {
 }
 
 impl Store<'_> {
+    fn capacity(self) -> f64 {
+        match self {
+            Self::Cache(cache) => cache.bytes as f64,
+            Self::Tlb(tlb) => (tlb.entries * tlb.page_bytes) as f64,
+        }
+    }
+
     /// How much of it an extent takes up.
     fn taken_by(self, extent: &Extent) -> f64 {
         let for_each_row = match self {
@@ -61,12 +70,8 @@ impl Store<'_> {
 
     /// Whether it keeps all that one run of the leaves' loops from `level` on touches.
     fn keeps(self, plan: &Plan, span: Range<usize>, level: usize) -> bool {
-        let capacity = match self {
-            Self::Cache(cache) => cache.bytes,
-            Self::Tlb(tlb) => tlb.entries * tlb.page_bytes,
-        };
         let taken = extents(plan, span, level).into_values().map(|extent| self.taken_by(&extent));
-        taken.sum::<f64>() <= USABLE * capacity as f64
+        taken.sum::<f64>() <= USABLE * self.capacity()
     }
 }
 
@@ -86,7 +91,12 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
             extent.bytes * if extent.is_written { 1.5 } else { 1.0 } + extent.stretches * start;
         // One stream alone keeps too few misses in flight to fill the path from memory.
         let idle = if nth == 0 { 1.0 } else { 1.0 + 0.4 / extent.streams.max(1.0).powi(2) };
-        idle * bytes / BYTES_PER_CYCLE[nth.min(BYTES_PER_CYCLE.len() - 1)]
+        let evicts = nth == 0
+            && extent.is_written
+            && store.taken_by(extent) > store.capacity()
+            && extent.pitch % PAGE_BYTES == 0;
+        let conflicts = if evicts { extent.rows * EVICTION_CYCLES } else { 0.0 };
+        conflicts + idle * bytes / BYTES_PER_CYCLE[nth.min(BYTES_PER_CYCLE.len() - 1)]
     };
     // What an outer loop, or an earlier run of the region, can leave in a cache is there already.
     let (outer_span, outer) = match level.checked_sub(1) {
