@@ -1,10 +1,10 @@
 //! Turns what must hold at every iteration into a condition on the parameters.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::ir::{Affine, Condition, Term};
+use crate::ir::{Affine, Condition, parameters_in};
 use crate::isl::Result;
 
 /// From here on a size is no special case.
@@ -118,15 +118,6 @@ impl Solver {
             None => Condition::TRUE,
         }))
     }
-}
-
-/// The numbers of the parameters that occur.
-pub fn parameters_in<'a>(values: impl IntoIterator<Item = &'a Affine>) -> BTreeSet<usize> {
-    let number = |term: &Term| match term {
-        Term::Parameter(number) => Some(*number),
-        _ => None,
-    };
-    values.into_iter().flat_map(Affine::symbols).filter_map(number).collect()
 }
 
 /// All of `parts`, without those that follow from another about the same parameters.

@@ -1,12 +1,11 @@
 //! Integer expressions that isl can reason about.
 
-use serde::{Deserialize, Serialize};
-
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Add, Mul, Neg, Sub};
 
 use itertools::{EitherOrBoth, Itertools};
 use num_integer::Integer;
+use serde::{Deserialize, Serialize};
 
 /// What an [`Affine`] takes multiples of.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -200,6 +199,15 @@ impl Affine {
             sum.saturating_add(value.saturating_mul(*factor))
         })
     }
+}
+
+/// The numbers of the parameters that occur.
+pub fn parameters_in<'a>(values: impl IntoIterator<Item = &'a Affine>) -> BTreeSet<usize> {
+    let number = |term: &Term| match term {
+        Term::Parameter(number) => Some(*number),
+        _ => None,
+    };
+    values.into_iter().flat_map(Affine::symbols).filter_map(number).collect()
 }
 
 impl From<i64> for Affine {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::solve::{from_linear, space_of, to_set};
+use super::sets::{from_linear, space_of, to_set};
 use super::{Affine, Condition, Leaf};
 use crate::isl::{self, Error, Result, Set};
 

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Affine, Condition, Point, Schedule, Site, Statement, Switch, Type};
+use super::{Affine, Condition, Schedule, Site, Statement, Switch, Type};
 
 /// A stretch of the user's code that Tilewright may rewrite. No step changes it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -156,12 +156,6 @@ impl Region {
         let mut references =
             self.statements.iter().flat_map(|statement| statement.action.references());
         references.any(|reference| reference.writes && reference.access.variable == variable)
-    }
-
-    /// The parameters' values as the source shows them, with `otherwise` for the rest.
-    pub fn sizes_or(&self, otherwise: i64) -> Point {
-        let values = self.parameters.iter().map(|parameter| parameter.value.unwrap_or(otherwise));
-        Point { parameters: values.enumerate().collect(), levels: Vec::new() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The types of values.
 
-/// An arithmetic type, by representation.
+/// An arithmetic type, by representation. They are in the order of C's conversion ranks.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
@@ -45,6 +45,16 @@ impl Type {
     /// Whether compilers have vectors of it.
     pub fn has_vectors(self) -> bool {
         !matches!(self, Self::Bool | Self::LongDouble)
+    }
+
+    /// The type after C's integer promotions.
+    pub fn promoted(self) -> Self {
+        self.max(Self::I32)
+    }
+
+    /// The type after C's usual arithmetic conversions.
+    pub fn common(self, other: Self) -> Self {
+        self.max(other).promoted()
     }
 
     /// The unsigned type as wide as a signed one. Other types stay.

@@ -11,7 +11,7 @@ use rhai::{AST, Dynamic, Engine, ImmutableString, Module, NativeCallContext, Opt
 use super::arguments::{Arguments, WholeRegion};
 use super::error::{Error, Outcome, Problem};
 use super::session::Session;
-use super::{blocks, import, library, loop_queries, primitives, queries, space};
+use super::{checks, import, library, loop_queries, primitives, queries, space};
 
 /// How many operations one run may take.
 pub const OPERATIONS: u64 = 1_000_000;
@@ -52,7 +52,7 @@ pub type Function = (&'static str, fn(Call<'_>) -> Outcome<Dynamic>);
 
 /// Every function but the primitives and the library's.
 pub const FUNCTIONS: [&[Function]; 4] =
-    [space::FUNCTIONS, queries::FUNCTIONS, loop_queries::FUNCTIONS, blocks::FUNCTIONS];
+    [space::FUNCTIONS, queries::FUNCTIONS, loop_queries::FUNCTIONS, checks::FUNCTIONS];
 
 /// The name in a typical call.
 pub fn name_in(usage: &str) -> &str {

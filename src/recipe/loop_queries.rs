@@ -38,7 +38,8 @@ fn about(Call { session, mut arguments, .. }: Call<'_>, answer: Answer) -> Outco
     Ok(value)
 }
 
-fn or_unit(number: Option<i64>) -> Dynamic {
+/// The number, or `()` where there is none.
+pub fn or_unit(number: Option<i64>) -> Dynamic {
     number.map_or(Dynamic::UNIT, Dynamic::from_int)
 }
 

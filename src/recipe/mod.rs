@@ -4,7 +4,7 @@
 //! that record is the point of the space. A choice that is not reached does not exist.
 
 mod arguments;
-mod blocks;
+mod checks;
 mod chill;
 mod choice;
 mod definitions;

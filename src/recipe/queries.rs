@@ -6,6 +6,7 @@ use rhai::{Dynamic, Map};
 use super::arguments::WholeRegion;
 use super::engine::{Call, Function};
 use super::error::{Outcome, Problem};
+use super::loop_queries::or_unit;
 use crate::codegen;
 use crate::ir::{Leaf, Names, Schedule};
 use crate::transform::{Draft, Flow};
@@ -151,8 +152,7 @@ fn dependences(call: Call<'_>) -> Outcome<Dynamic> {
     let (session, selection) = (call.session.borrow(), call.arguments.last()?);
     let draft = session.draft(&selection)?;
     let describe = |Flow { dependence, ends: [source, sink], distances }| {
-        let end = |end: Option<i64>| end.map_or(Dynamic::UNIT, Dynamic::from_int);
-        let range = |(least, most)| Dynamic::from_array(vec![end(least), end(most)]);
+        let range = |(least, most)| Dynamic::from_array(vec![or_unit(least), or_unit(most)]);
         map([
             ("kind", format!("{:?}", dependence.kind).to_lowercase().into()),
             ("array", draft.region()[dependence.variable()].name.clone().into()),

@@ -53,7 +53,7 @@ pub(super) fn affine(edit: &mut Edit, text: &str, from: Option<&LoopRef>) -> Res
             if edit.is_chosen(at) {
                 names = loops.iter().map(|each| each.name.clone()).collect();
             }
-            edit.remap(at, old.clone(), &loops[kept..], &relation)?;
+            edit.replace_loops(at, old.clone(), &loops[kept..], &relation)?;
         }
     }
     edit.harmonize();
@@ -81,7 +81,7 @@ pub(super) fn remap(edit: &mut Edit, text: &str) -> Result<Vec<String>> {
             }
             let loops = map.loops(leaf, 0);
             names = loops.iter().map(|each| each.name.clone()).collect();
-            edit.remap(at, kept..old, &loops[kept..], &map.relation(sizes, 0)?)?;
+            edit.replace_loops(at, kept..old, &loops[kept..], &map.relation(sizes, 0)?)?;
         }
         edit.schedule.leaves[at].shared = shared;
     }

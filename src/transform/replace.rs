@@ -97,7 +97,7 @@ impl Reader<'_> {
             map_opt(recognize((recognize_float, opt(nom::character::char('f')))), number),
         ));
         let negated = |(signs, value): (usize, Expr)| {
-            let ty = promoted(value.ty);
+            let ty = value.ty.promoted();
             let kind = ExprKind::Unary(UnaryOp::Negate, Box::new(value.cast(ty)));
             if signs % 2 == 1 { Expr { kind, ty } } else { value }
         };
@@ -132,11 +132,6 @@ impl Reader<'_> {
     }
 }
 
-/// Types are declared in the order of C's conversion ranks.
-fn promoted(ty: Type) -> Type {
-    ty.max(Type::I32)
-}
-
 fn combined(left: Expr, (sign, right): (&str, Expr)) -> Expr {
     let operator = match sign {
         "+" => BinaryOp::Add,
@@ -144,8 +139,8 @@ fn combined(left: Expr, (sign, right): (&str, Expr)) -> Expr {
         "*" => BinaryOp::Multiply,
         _ => BinaryOp::Divide,
     };
-    let ty = promoted(left.ty.max(right.ty));
-    Expr { kind: ExprKind::Binary(operator, Box::new(left.cast(ty)), Box::new(right.cast(ty))), ty }
+    let ty = left.ty.common(right.ty);
+    Expr::binary(operator, left.cast(ty), right.cast(ty), ty)
 }
 
 fn as_affine(expr: &Expr) -> Option<Affine> {

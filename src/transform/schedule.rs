@@ -68,7 +68,7 @@ pub(super) fn schedule(edit: &mut Edit, fuse: bool) -> Result<Vec<String>> {
         let relation =
             Condition::pairwise_equal(loops, &Affine::levels(depth..depth + loops.len()));
         let loops = names[..loops.len()].iter().map(Loop::named).collect_vec();
-        edit.remap(at, 0..depth, &loops, &relation)?;
+        edit.replace_loops(at, 0..depth, &loops, &relation)?;
         edit.schedule.leaves[at].shared = leaf.shared;
     }
     Ok(names)

@@ -1,4 +1,5 @@
-//! The C front end: `preprocess` and `parse` give the syntax trees that regions are read from.
+//! The C front end: `preprocess` and `parse` give the syntax trees that regions are read from, and
+//! `reference` prints a region's back.
 
 mod parse;
 mod preprocess;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::lex::lists;
 use super::read::{is_logical, spell_integer};
 use super::{Program, reference};
 use crate::frontend::shared::context::Context;
+use crate::frontend::shared::lex::lists;
 use crate::frontend::shared::lower::Bindings;
 use crate::frontend::shared::syntax::{Expression, Form, Statement, Symbol};
 use crate::ir::{Affine, BinaryOp, FortranSite, MacroUse, Region, Storage, Type};

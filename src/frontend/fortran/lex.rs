@@ -9,7 +9,7 @@ use nom::combinator::{not, opt, recognize};
 use nom::{IResult, Parser};
 
 use super::lines::{Code, Lines};
-use crate::frontend::shared::lex::{Kind, Lexeme, in_word, text_start};
+use crate::frontend::shared::lex::{Kind, Lexeme, in_word, lists, text_start};
 use crate::toolchain::SourceForm;
 
 /// The keywords that start a declaration, or the head of a function.
@@ -46,11 +46,6 @@ pub enum View {
     Preprocessor,
     /// A keyword is one [`Kind::Punctuator`] without blanks, such as `enddo`.
     Compiler,
-}
-
-/// Whether a list of words with blanks between them has this one.
-pub fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
 }
 
 /// Every lexeme in `bytes`. Only the first of a statement can have a fresh line.

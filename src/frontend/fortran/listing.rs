@@ -12,6 +12,7 @@ use nom::combinator::{all_consuming, opt};
 use nom::sequence::{delimited, preceded, separated_pair, terminated};
 use nom::{IResult, Parser};
 
+use crate::frontend::shared::lex::lists;
 use crate::ir::BinaryOp;
 
 /// Every program unit and procedure.
@@ -71,7 +72,7 @@ pub enum Bound {
 impl Entry {
     /// Whether it has one of these attributes, which have blanks between them.
     pub fn has(&self, attributes: &str) -> bool {
-        self.attributes.iter().any(|own| super::lex::lists(attributes, own))
+        self.attributes.iter().any(|own| lists(attributes, own))
     }
 
     /// `(REAL 8)`

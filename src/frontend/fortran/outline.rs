@@ -1,7 +1,6 @@
 //! Finds the program units and procedures of a file, and the statements of each.
 
-use super::lex::lists;
-use crate::frontend::shared::lex::Kind;
+use crate::frontend::shared::lex::{Kind, lists};
 use crate::frontend::shared::unit::{Token, Tokens, Unit};
 
 /// What gfortran calls a main program that has no `program` statement.

@@ -2,7 +2,7 @@
 
 use super::obstacle::{self, Stuck};
 use super::outline::Line;
-use crate::frontend::shared::lex::Kind;
+use crate::frontend::shared::lex::{Kind, lists};
 use crate::frontend::shared::obstacle::{DEEP, LARGE, MOST_NESTING, Obstacle};
 use crate::frontend::shared::unit::Tokens;
 
@@ -58,7 +58,7 @@ pub struct Cursor<'l, 'a> {
 type Read<'a> = Result<Term<'a>, Stuck>;
 
 fn level(sign: &str) -> Option<usize> {
-    PRECEDENCE.iter().position(|signs| super::lex::lists(signs, sign))
+    PRECEDENCE.iter().position(|signs| lists(signs, sign))
 }
 
 impl<'l, 'a> Cursor<'l, 'a> {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::obstacle;
 use super::syntax::{Expression, Form, Node};
-use super::types::{CType, common, converted, promoted};
+use super::types::{CType, converted};
 use super::unit::Tokens;
 use crate::ir::{BinaryOp, Type, UnaryOp};
 
@@ -108,16 +108,16 @@ fn type_of(form: &Form, operands: &[Node]) -> Option<CType> {
         Form::Size(_) | Form::Group | Form::Assign | Form::Postfix => operands[0].ty.clone(),
         Form::Comma => operands[1].ty.clone(),
         Form::Unary(UnaryOp::Not) => Type::I32.into(),
-        Form::Unary(_) => promoted(number(0)?).into(),
+        Form::Unary(_) => number(0)?.promoted().into(),
         Form::Binary(operator) if operator.compares() || operator.short_circuits() => {
             Type::I32.into()
         }
-        Form::Binary(BinaryOp::ShiftLeft | BinaryOp::ShiftRight) => promoted(number(0)?).into(),
+        Form::Binary(BinaryOp::ShiftLeft | BinaryOp::ShiftRight) => number(0)?.promoted().into(),
         Form::Binary(_) => match operands[0].ty.element() {
             Some(element) => number(1).map(|_| CType::Pointer(element.clone().into(), false))?,
-            None => common(number(0)?, number(1)?).into(),
+            None => number(0)?.common(number(1)?).into(),
         },
-        Form::Select => common(number(1)?, number(2)?).into(),
+        Form::Select => number(1)?.common(number(2)?).into(),
         Form::Index => operands[0].ty.element()?.clone(),
         Form::Address => CType::Pointer(operands[0].ty.clone().into(), false),
         Form::Member(name) => match operands[0].ty.element().unwrap_or(&operands[0].ty) {
@@ -141,7 +141,7 @@ fn fold(form: &Form, operands: &[Node]) -> Option<i128> {
         Form::Unary(UnaryOp::Complement) => Some(!value(0)?),
         Form::Select => Some([value(2)?, value(1)?][usize::from(value(0)? != 0)]),
         Form::Binary(operator) => {
-            let ty = common(operands[0].ty.integer()?, operands[1].ty.integer()?);
+            let ty = operands[0].ty.integer()?.common(operands[1].ty.integer()?);
             fold_binary(*operator, value(0)?, value(1)?, ty)
         }
         _ => None,

@@ -71,6 +71,11 @@ pub fn first_word(text: &str) -> (&str, &str) {
     (word, after.trim_start())
 }
 
+/// Whether a list of words with blanks between them has this one.
+pub fn lists(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
 /// Where the text starts, after any byte-order mark.
 pub fn text_start(bytes: &[u8]) -> usize {
     if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }

@@ -1,5 +1,6 @@
 //! The functions of the C library that only compute a value, and that gcc and clang both build in.
 
+use super::lex::lists;
 use crate::ir::Type;
 
 const ONE_REAL: &str = "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 \
@@ -18,10 +19,6 @@ pub struct Signature {
     pub result: Type,
     /// What it takes. `None` is an argument that is not converted.
     pub parameters: Vec<Option<Type>>,
-}
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
 }
 
 /// The ways to read a name as a stem and a suffix for the precision.

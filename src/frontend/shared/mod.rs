@@ -7,6 +7,7 @@
 pub mod build;
 mod conditional;
 pub mod context;
+mod declarations;
 pub mod directives;
 pub mod find;
 mod increments;
@@ -15,7 +16,9 @@ pub mod lex;
 pub mod library;
 pub mod lower;
 pub mod obstacle;
+mod pragmas;
 pub mod program;
+mod reliance;
 mod simplify;
 mod site;
 pub mod spell;
@@ -32,11 +35,16 @@ use self::context::{Context, File};
 use self::directives::Demand;
 use self::program::Program;
 use super::{Error, Refusal, Source};
-use crate::ir::{Region, Site, unused_name};
+use crate::ir::{Parameter, Region, Site, unused_name};
 use crate::toolchain::Toolchain;
 
 /// A constant from here on is taken for a size, which another build may change.
 pub const LEAST_SIZE: i64 = 32;
+
+/// Whether a named constant with this value is taken for a size.
+pub fn is_size(value: i128) -> bool {
+    (LEAST_SIZE.into()..=Parameter::LIMIT.into()).contains(&value)
+}
 
 /// As [`super::read_nests`], for a file that has been parsed.
 pub fn read(
@@ -82,8 +90,8 @@ fn read_region(context: &Context) -> Result<Region, Refusal> {
     let site = site::place(context)?;
     let simple = simplify::simplify(context)?;
     let (mut region, bindings) = lower::lower(context, &simple.body)?;
-    simple.check_threads(context, &region)?;
-    let (macros, type_tests) = site::dependencies(context, &simple, &bindings)?;
+    simple.pragmas.check_threads(context, &region)?;
+    let (macros, type_tests) = reliance::macros_and_types(context, &simple, &bindings)?;
     let (exposed, sealed) = (bindings.exposed.clone(), bindings.sealed.clone());
     let blocks = std::mem::take(&mut region.site.blocks);
     region.site = Site { macros, type_tests, exposed, sealed, blocks, ..site };

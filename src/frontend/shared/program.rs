@@ -27,7 +27,7 @@ pub trait Program {
     /// A function's block.
     fn body<'f>(&self, function: &'f Function) -> &'f Statement;
 
-    /// What a name means at a token, if that can be a type.
+    /// What a name means at a token. Only C answers, for its typedefs and named constants.
     fn lookup(&self, _name: &str, _at: usize) -> Option<Rc<Symbol>> {
         None
     }

@@ -3,36 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::context::Context;
-use super::directives::demand;
 use super::inline::{Inliner, Values};
-use super::lex::{first_word, lex};
 use super::obstacle::{self, Obstacle};
+use super::pragmas::Dropped;
 use super::syntax::{Declared, Expression, Form, Header, Node, Role, Shape, Statement, sequence};
 use super::types::CType;
 use super::unit::Tokens;
 use super::{LEAST_SIZE, build, increments};
 use crate::frontend::Refusal;
-use crate::ir::{BinaryOp, Region, Storage, Type, UnaryOp};
-
-/// Pragmas that only advise the compiler, by their first words.
-const HINTS: [&str; 14] = [
-    "hslot",
-    "GCC ivdep",
-    "GCC unroll",
-    "GCC novector",
-    "clang loop",
-    "unroll",
-    "nounroll",
-    "ivdep",
-    "vector",
-    "novector",
-    "simd",
-    "loop_count",
-    "@Locus",
-    "GCC diagnostic",
-];
-/// These mean what the loop means without them, except for what they leave in private variables.
-const WHOLE_LOOP_OPENMP: [&str; 3] = ["omp parallel for", "omp parallel do", "omp simd"];
+use crate::ir::{BinaryOp, Type, UnaryOp};
 
 type Result<T> = std::result::Result<T, Refusal>;
 
@@ -42,38 +21,8 @@ pub struct Simple<'a> {
     pub body: Statement,
     /// The functions whose bodies went into it.
     pub called: BTreeSet<&'a str>,
-    openmp: Vec<Tokens>,
-}
-
-impl Simple<'_> {
-    /// Refuses a region in which OpenMP may leave a variable otherwise than the plain loops do.
-    pub fn check_threads(&self, context: &Context, region: &Region) -> Result<()> {
-        let unit = context.file.unit;
-        for pragma in &self.openmp {
-            let words = lex(unit.tokens[pragma.start].text.as_bytes());
-            let clauses = words.split(|word| word.text == ")");
-            let copies = clauses.filter(|clause| {
-                clause.iter().any(|it| it.text.ends_with("private") || it.text == "reduction")
-            });
-            let copied: HashSet<_> = copies.flatten().map(|word| &word.text).collect();
-            let mut lasting = region
-                .variables
-                .iter()
-                .filter(|it| it.outlives && it.storage != Storage::Invariant);
-            if let Some(variable) =
-                lasting.find(|it| it.storage == Storage::Scalar || copied.contains(&it.spelling))
-            {
-                let message =
-                    format!("what this pragma leaves in `{}` depends on OpenMP", variable.spelling);
-                return Err(unit.refusal(
-                    pragma,
-                    message,
-                    "remove the pragma; `--threads` adds threads",
-                ));
-            }
-        }
-        Ok(())
-    }
+    /// Its pragmas.
+    pub pragmas: Dropped,
 }
 
 /// Inlines calls and pointers, and splits chained assignments and declarations.
@@ -84,11 +33,11 @@ pub fn simplify<'a>(context: &Context<'a>) -> Result<Simple<'a>> {
         inliner: Inliner::new(context.file),
         pointers: Values::new(),
         lasting: lasting.map(|name| name.symbol.id).collect(),
-        openmp: Vec::new(),
+        pragmas: Dropped::default(),
     };
     let body =
         Statement::block(simplifier.list(context.statements, false)?, context.tokens.clone());
-    Ok(Simple { body, called: simplifier.inliner.called, openmp: simplifier.openmp })
+    Ok(Simple { body, called: simplifier.inliner.called, pragmas: simplifier.pragmas })
 }
 
 struct Simplifier<'a, 'c> {
@@ -97,7 +46,7 @@ struct Simplifier<'a, 'c> {
     pointers: Values,
     /// The symbols whose declarations move before the region.
     lasting: HashSet<usize>,
-    openmp: Vec<Tokens>,
+    pragmas: Dropped,
 }
 
 impl Simplifier<'_, '_> {
@@ -145,7 +94,7 @@ impl Simplifier<'_, '_> {
                     continue;
                 }
                 Shape::Pragma(text) => {
-                    self.pragma(text, &tokens)?;
+                    self.pragmas.add(self.context.file.unit, text, &tokens)?;
                     continue;
                 }
                 Shape::Continue if ends_iteration => break,
@@ -166,23 +115,6 @@ impl Simplifier<'_, '_> {
             .iter()
             .try_for_each(|(from, address)| self.check_fixed(address, &done[*from..]))?;
         Ok(done)
-    }
-
-    fn pragma(&mut self, text: &str, tokens: &Tokens) -> Result<()> {
-        let starts = |words: &&str| {
-            text.strip_prefix(words).is_some_and(|rest| first_word(rest).0.is_empty())
-        };
-        if WHOLE_LOOP_OPENMP.iter().any(starts) {
-            self.openmp.push(tokens.clone());
-        } else if !HINTS.iter().any(starts) && demand(text).is_none() {
-            let message = format!("a region cannot contain `#pragma {text}`");
-            return Err(self.context.file.unit.refusal(
-                tokens,
-                message,
-                "remove it, or keep it outside the region",
-            ));
-        }
-        Ok(())
     }
 
     /// The plain assignments that evaluating `node` comes to.

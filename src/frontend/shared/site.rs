@@ -1,18 +1,14 @@
-//! Where a region lies in the user's text, and what the preprocessor did there.
-
-use std::collections::{BTreeSet, HashSet};
+//! Where a region lies in the user's text.
 
 use itertools::Itertools;
 
 use super::context::Context;
+use super::declarations::take_apart;
 use super::directives::{self, Demand};
 use super::lex::text_start;
-use super::lower::Bindings;
-use super::simplify::Simple;
-use super::syntax::{Declared, Form, Role, Statement};
 use super::unit::{Tokens, Unit};
 use crate::frontend::Refusal;
-use crate::ir::{MacroUse, Site, Span};
+use crate::ir::{Site, Span};
 use crate::toolchain::Language;
 
 /// Why a part of a line, or of a statement, is no region.
@@ -149,128 +145,4 @@ fn definitions_at(context: &Context) -> usize {
     let partial = groups.filter(|it| !it.surrounds(&(head..region.end)));
     let lexeme = &unit.written[partial.map(|it| it.lexemes().start).fold(head, usize::min)];
     lexeme.fresh_line.unwrap_or(lexeme.span.start).max(text_start(&unit.text))
-}
-
-/// A declaration without its initialisers and its `const`, and those initialisers as statements.
-fn take_apart(
-    context: &Context,
-    statement: &Statement,
-    names: &[Declared],
-) -> Result<(Vec<u8>, Vec<u8>), Refusal> {
-    let unit = context.file.unit;
-    let specifiers = statement.tokens.start..names[0].declarator.start;
-    let is_plain = |name: &Declared| {
-        let edges = [name.declarator.start, name.declarator.end];
-        let ends = name.assignment.iter().map(|assignment| assignment.tokens.end);
-        let is_fixed_array = name.symbol.ty.length().is_some() && name.assignment.is_none();
-        (name.symbol.ty.arithmetic().is_some()
-            || is_fixed_array && name.symbol.ty.layout().is_some())
-            && edges.into_iter().chain(ends).all(|at| unit.is_boundary(at))
-    };
-    let lexemes = unit.lexemes(&statement.tokens);
-    let is_constant = |at: &usize| is_const(unit, *at);
-    let mut groups = context.file.groups.iter();
-    if !names.iter().all(is_plain)
-        || specifiers
-            .clone()
-            .filter(is_constant)
-            .any(|at| !unit.is_boundary(at) || !unit.is_boundary(at + 1))
-        || groups.any(|it| it.meets(&lexemes) && it.is_within(&context.lexemes()))
-    {
-        let message = "code after the region uses this declaration";
-        return Err(unit.refusal(&statement.tokens, message, "move it before the region"));
-    }
-    let text = |tokens: &Tokens| unit.text[unit.span(tokens)].to_vec();
-    let words = specifiers.filter(|at| !is_constant(at) && unit.is_boundary(*at));
-    // A cast drops the qualifiers of a type's name.
-    let word = |at: usize| match hides_const(context, at) {
-        true => [b"__typeof__((", &text(&(at..at + 1))[..], b")0)"].concat(),
-        false => text(&(at..at + 1)),
-    };
-    let words = words.map(word).collect_vec().join(&b' ');
-    let declarators =
-        names.iter().map(|name| text(&name.declarator)).collect_vec().join(&b", "[..]);
-    let assignments = names.iter().flat_map(|name| &name.assignment);
-    let assignments = assignments.map(|it| [text(&it.tokens), b";".into()].concat());
-    Ok(([&words[..], b" ", &declarators, b";"].concat(), assignments.collect_vec().join(&b' ')))
-}
-
-fn is_const(unit: &Unit, at: usize) -> bool {
-    unit.tokens[at].text.trim_matches('_') == "const"
-}
-
-/// Whether the token names a type that was defined as `const`.
-fn hides_const(context: &Context, at: usize) -> bool {
-    let (unit, program) = (context.file.unit, context.file.program);
-    let typedef = program.lookup(&unit.tokens[at].text, at).filter(|it| it.role == Role::Typedef);
-    typedef.filter(|it| it.ty.arithmetic().is_some()).is_some_and(|typedef| {
-        let earlier = (0..typedef.id).rev();
-        let mut words =
-            earlier.take_while(|&at| !matches!(&*unit.tokens[at].text, ";" | "{" | "}"));
-        words.any(|at| is_const(unit, at) || hides_const(context, at))
-    })
-}
-
-/// The macros and the tests of types that the region and the functions that it calls rely on.
-pub fn dependencies(
-    context: &Context,
-    simple: &Simple,
-    bindings: &Bindings,
-) -> Result<(Vec<MacroUse>, Vec<String>), Refusal> {
-    let (unit, program, region) = (context.file.unit, context.file.program, context.lexemes());
-    let is_size = |form: &Form| matches!(form, Form::Size(name) if bindings.sizes.contains_key(name) && unit.macros.contains(name));
-    let sizes = simple.body.nodes().filter(|node| is_size(&node.form));
-    let sizes: HashSet<_> = sizes.map(|node| unit.lexemes(&node.tokens).start).collect();
-    let called = simple.called.iter().filter_map(|name| program.function(name));
-    let (mut macros, mut tests) = (BTreeSet::new(), Vec::new());
-    if let Some(ty) = simple.body.nodes().find_map(|node| node.ty.plain_char()) {
-        let not = if ty.is_signed() { "!" } else { "" };
-        macros.insert(MacroUse::Conditional(format!("{not}defined(__CHAR_UNSIGNED__)")));
-    }
-    let called = called.map(|function| (&function.tokens, unit.lexemes(&function.tokens)));
-    for (tokens, lexemes) in called.chain([(&context.tokens, region.clone())]) {
-        // Macros are tested at the region, which has not seen the definitions that follow it.
-        if let Some(at) = (region.end..lexemes.end).find(|at| unit.written[*at].changes_macros())
-            && unit.calls.range(lexemes.clone()).next().is_some()
-        {
-            let message =
-                "this directive stands between the region and the end of a function that it calls";
-            return Err(unit.refusal_at(
-                at..at + 1,
-                message,
-                "define that function before the region",
-            ));
-        }
-        let groups =
-            context.file.groups.iter().filter(|it| it.meets(&lexemes) && !it.surrounds(&region));
-        macros.extend(groups.map(|group| MacroUse::Conditional(group.outcome(unit))));
-        let calls = unit
-            .calls
-            .range(lexemes)
-            .filter(|(at, _)| unit.reached.contains(at) && !sizes.contains(at));
-        for (&at, call) in calls {
-            let Some(stringized) = call.stringized.clone() else {
-                let message = "Tilewright cannot follow this macro, which has a directive among its arguments";
-                return Err(unit.refusal_at(at..call.end, message, "write out what it expands to"));
-            };
-            macros.insert(MacroUse::Expansion { call: call.text.clone(), stringized });
-        }
-        for (at, fact) in program.facts(tokens) {
-            if let Some(name) =
-                fact.names.iter().find(|name| !program.is_visible(name, context.tokens.start))
-            {
-                let message = format!(
-                    "this relies on `{}`, which is not in scope before the region",
-                    name.name
-                );
-                return Err(unit.refusal(
-                    &(at..at + 1),
-                    message,
-                    "spell out the type or the value",
-                ));
-            }
-            tests.push(fact.test);
-        }
-    }
-    Ok((macros.into_iter().collect(), tests.into_iter().unique().collect()))
 }

@@ -154,16 +154,6 @@ fn lay_out(members: &[(String, CType)]) -> Option<Layout> {
     Some(Layout { bytes: round_up(whole.bytes, whole.alignment)?, ..whole })
 }
 
-/// The type after the integer promotions.
-pub fn promoted(ty: Type) -> Type {
-    ty.max(Type::I32)
-}
-
-/// The type after the usual arithmetic conversions, which follow the order of [`Type`].
-pub fn common(a: Type, b: Type) -> Type {
-    promoted(a.max(b))
-}
-
 /// The values of an integer type.
 pub fn range(ty: Type) -> RangeInclusive<i128> {
     let count = if ty == Type::Bool { 2 } else { 1 << (8 * ty.bytes()) };

@@ -104,11 +104,14 @@ impl Unit {
         }
     }
 
-    /// The macro without arguments whose whole expansion these tokens are.
+    /// The macro without arguments whose whole expansion these tokens are, unless it is the
+    /// compiler's own or an `#undef` names it.
     pub fn macro_behind(&self, tokens: &Tokens) -> Option<&str> {
         let lexemes = self.lexemes(tokens);
         let call = self.calls.get(&lexemes.start).filter(|_| lexemes.len() == 1)?;
-        (self.is_boundary(tokens.start) && self.is_boundary(tokens.end)).then_some(&call.text)
+        let is_whole = self.is_boundary(tokens.start) && self.is_boundary(tokens.end);
+        let is_lasting = !self.undefined.contains(&call.text) && !call.text.starts_with("__");
+        (is_whole && is_lasting).then_some(&call.text)
     }
 
     /// Every identifier and macro name, in skipped text and directives too.

@@ -6,6 +6,7 @@ use super::clause::{Clause, Clauses, list};
 use super::nest::{Handle, Nest};
 use super::{Result, refuse};
 use crate::ir::{Directive, unused_name};
+use crate::recipe::engine::name_in;
 use crate::recipe::error::choices;
 
 /// A typical call of each clause.
@@ -54,7 +55,7 @@ pub fn apply(nest: &mut Nest, directive: &Directive) -> Result<()> {
 }
 
 fn misuse<T>(name: &str) -> Result<T> {
-    let names = USAGES.iter().map(|usage| crate::recipe::engine::name_in(usage));
+    let names = USAGES.iter().map(|usage| name_in(usage));
     match names.clone().position(|each| each == name) {
         Some(at) => refuse(format!("{name} cannot use these arguments; a call is {}", USAGES[at])),
         None => refuse(format!("there is no clause `{name}`; {}", choices("clauses", names))),

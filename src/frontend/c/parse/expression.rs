@@ -13,9 +13,9 @@ use crate::frontend::shared::lex::Kind;
 use crate::frontend::shared::obstacle::{self, Obstacle};
 use crate::frontend::shared::program::Program as _;
 use crate::frontend::shared::syntax::{Form, Node, Role};
-use crate::frontend::shared::types::{CType, promoted};
-use crate::frontend::shared::{LEAST_SIZE, build, library};
-use crate::ir::{BinaryOp, Parameter, Type, UnaryOp};
+use crate::frontend::shared::types::CType;
+use crate::frontend::shared::{build, is_size, library};
+use crate::ir::{BinaryOp, Type, UnaryOp};
 
 /// From the loosest to the tightest.
 const PRECEDENCE: [&[BinaryOp]; 10] = {
@@ -112,7 +112,7 @@ fn unary(input: Input<'_>) -> Parsed<'_, Node> {
         ("&", _) => (Form::Address, vec![operand]),
         ("*", _) => (Form::Index, vec![operand, build::integer(0, Type::I32, input.at..rest.at)]),
         ("++" | "--", _) => (Form::Assign, stepped(input, operand)),
-        ("+", Some(ty)) => return Ok((rest, build::cast(operand, &promoted(ty).into()))),
+        ("+", Some(ty)) => return Ok((rest, build::cast(operand, &ty.promoted().into()))),
         _ => return Ok((rest, operand)),
     };
     made(input, rest, form, operands)
@@ -194,14 +194,10 @@ fn primary(input: Input<'_>) -> Parsed<'_, Node> {
         }
         _ => delimited(sign("("), expression, sign(")")).parse(input)?,
     };
-    let unit = input.program.unit;
-    let is_size = |value| (LEAST_SIZE.into()..=Parameter::LIMIT.into()).contains(&value);
     let size = found.constant.filter(|value| is_size(*value));
-    match size.and_then(|_| unit.macro_behind(&(input.at..rest.at))) {
-        Some(name) if !unit.undefined.contains(name) && !name.starts_with("__") => {
-            made(input, rest, Form::Size(name.into()), vec![found])
-        }
-        _ => Ok((rest, found)),
+    match size.and_then(|_| input.program.unit.macro_behind(&(input.at..rest.at))) {
+        Some(name) => made(input, rest, Form::Size(name.into()), vec![found]),
+        None => Ok((rest, found)),
     }
 }
 

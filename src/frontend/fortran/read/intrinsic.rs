@@ -5,11 +5,11 @@ use super::assignment::{assign, declaration};
 use super::value::{grouped, real};
 use super::variable::number_type;
 use super::{Reader, Result, binary, integer};
-use crate::frontend::fortran::lex::lists;
 use crate::frontend::fortran::obstacle;
 use crate::frontend::fortran::term::{Sort, Term};
+use crate::frontend::shared::lex::lists;
 use crate::frontend::shared::syntax::{Form, Node};
-use crate::frontend::shared::types::{common, range};
+use crate::frontend::shared::types::range;
 use crate::frontend::shared::unit::Tokens;
 use crate::frontend::shared::{build, library};
 use crate::ir::BinaryOp::{self, *};
@@ -219,7 +219,7 @@ fn is_elemental(name: &str) -> bool {
 fn select(test: &Node, then: &Node, otherwise: &Node) -> Node {
     let types = then.ty.arithmetic().zip(otherwise.ty.arithmetic());
     let ty = match types {
-        Some((a, b)) if !super::is_logical(&then.ty) => common(a, b).into(),
+        Some((a, b)) if !super::is_logical(&then.ty) => a.common(b).into(),
         _ => then.ty.clone(),
     };
     let arms = [then, otherwise].map(|arm| build::cast(arm.clone(), &ty));
@@ -236,7 +236,7 @@ fn elemental(name: &str, values: &[Node], tokens: &Tokens) -> Option<Node> {
     if let ("merge", [then, otherwise, test]) = (name, values) {
         return Some(select(test, then, otherwise));
     }
-    let ty = values.iter().filter_map(|it| it.ty.arithmetic()).fold(Type::I32, common);
+    let ty = values.iter().filter_map(|it| it.ty.arithmetic()).fold(Type::I32, Type::common);
     let shift = |operator: BinaryOp| Some(binary(operator, &values[0], values.get(1)?));
     let is_narrow = values[0].ty.arithmetic()? < Type::I32;
     let values: Vec<_> = values.iter().map(|it| build::cast(it.clone(), &ty.into())).collect();

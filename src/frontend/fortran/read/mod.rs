@@ -17,14 +17,14 @@ use itertools::Itertools;
 
 use self::loops::OpenLoop;
 use self::variable::Variable;
-use super::lex::{TYPES, lists};
+use super::lex::TYPES;
 use super::listing::Listing;
 use super::obstacle::Stuck;
 use super::outline::{Line, Outline};
 use super::term::{Cursor, Sort, Term};
 use super::{Notes, Place};
 use crate::frontend::shared::build;
-use crate::frontend::shared::lex::Kind;
+use crate::frontend::shared::lex::{Kind, lists};
 use crate::frontend::shared::program::Function;
 use crate::frontend::shared::syntax::{Form, Node, Role, Statement, Symbol};
 use crate::frontend::shared::types::CType;

@@ -1,12 +1,11 @@
 //! Statements and constructs. One that cannot be read becomes an obstacle.
 
 use super::{Reader, Result, logical, refused};
-use crate::frontend::fortran::lex::lists;
 use crate::frontend::fortran::obstacle;
 use crate::frontend::fortran::outline::Line;
 use crate::frontend::fortran::term::Cursor;
 use crate::frontend::shared::build;
-use crate::frontend::shared::lex::lex;
+use crate::frontend::shared::lex::{lex, lists};
 use crate::frontend::shared::obstacle::{DEEP, MOST_NESTING, Obstacle};
 use crate::frontend::shared::syntax::{Form, Node, Shape, Statement};
 use crate::frontend::shared::types::CType;

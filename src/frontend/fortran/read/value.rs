@@ -6,10 +6,10 @@ use crate::frontend::fortran::obstacle;
 use crate::frontend::fortran::term::{Sort, Term};
 use crate::frontend::shared::obstacle::LARGE;
 use crate::frontend::shared::syntax::{Form, Node, Role};
-use crate::frontend::shared::types::{common, range};
+use crate::frontend::shared::types::range;
 use crate::frontend::shared::unit::Tokens;
-use crate::frontend::shared::{LEAST_SIZE, build};
-use crate::ir::{BinaryOp, POWER, Parameter, Type, UnaryOp};
+use crate::frontend::shared::{build, is_size};
+use crate::ir::{BinaryOp, POWER, Type, UnaryOp};
 
 /// Statement functions and sections have their terms read several times.
 const MOST_STEPS: usize = 500_000;
@@ -32,10 +32,6 @@ pub fn grouped(operand: Node, tokens: &Tokens) -> Node {
         true => build::node(Form::Group, vec![operand], tokens.clone()),
         false => operand,
     }
-}
-
-fn is_size(value: i128) -> bool {
-    (LEAST_SIZE.into()..=Parameter::LIMIT.into()).contains(&value)
 }
 
 impl<'a> Reader<'a, '_> {
@@ -168,10 +164,8 @@ impl<'a> Reader<'a, '_> {
         let value = digits.parse().ok().filter(|value| range(ty).contains(value)).ok_or(unknown)?;
         let (unit, constant) = (self.file.unit, build::integer(value, ty, tokens.clone()));
         Ok(match unit.macro_behind(tokens).filter(|_| is_size(value) && digits == text) {
-            Some(name) if !unit.undefined.contains(name) && !name.starts_with("__") => {
-                build::node(Form::Size(name.into()), vec![constant], tokens.clone())
-            }
-            _ => constant,
+            Some(name) => build::node(Form::Size(name.into()), vec![constant], tokens.clone()),
+            None => constant,
         })
     }
 
@@ -237,7 +231,7 @@ fn power(base: Node, exponent: Node, tokens: &Tokens) -> Node {
     let Some((own, other)) = base.ty.arithmetic().zip(exponent.ty.arithmetic()) else {
         return super::binary(BinaryOp::Multiply, &base, &exponent);
     };
-    let ty = common(own, other);
+    let ty = own.common(other);
     let base = build::cast(base, &ty.into());
     let count = exponent.constant.filter(|_| matches!(exponent.form, Form::Integer(_)));
     let folded = |count| base.constant?.checked_pow(u32::try_from(count).ok()?);

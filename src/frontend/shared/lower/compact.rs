@@ -5,11 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::{Bindings, Lowering};
-use crate::frontend::requirement::parameters_in;
 use crate::frontend::{dead_stores, induction};
 use crate::ir::{
     Access, Affine, Condition, Expr, ExprKind, FinalValue, Parameter, Region, Storage, Subscript,
-    Term, VariableId, unused_name,
+    Term, VariableId, parameters_in, unused_name,
 };
 
 impl Lowering<'_> {

@@ -6,12 +6,12 @@
 
 mod cell;
 mod compact;
+mod condition;
 mod finish;
 mod loops;
 mod number;
 mod outside;
 mod statement;
-mod test;
 mod value;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};

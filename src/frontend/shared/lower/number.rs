@@ -4,10 +4,9 @@ use itertools::Itertools;
 
 use super::Lowering;
 use crate::frontend::polynomial::Polynomial;
-use crate::frontend::requirement::parameters_in;
 use crate::frontend::shared::syntax::{Expression, Form, Symbol};
 use crate::frontend::shared::types::range;
-use crate::ir::{Affine, BinaryOp, Condition, Parameter, Term, Type, UnaryOp};
+use crate::ir::{Affine, BinaryOp, Condition, Parameter, Term, Type, UnaryOp, parameters_in};
 
 const MOST_CASES: usize = 16;
 const MOST_PRODUCTS: usize = 64;

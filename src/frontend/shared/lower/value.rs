@@ -2,7 +2,7 @@
 
 use super::{Lowering, Result};
 use crate::frontend::shared::syntax::{Expression, Form};
-use crate::frontend::shared::types::{CType, common, converted, promoted, spell_integer};
+use crate::frontend::shared::types::{CType, converted, spell_integer};
 use crate::frontend::shared::{library, obstacle};
 use crate::ir::{BinaryOp, Expr, ExprKind, Parameter, Type, UnaryOp};
 
@@ -121,8 +121,8 @@ impl Lowering<'_> {
         }
         let second = self.value(right)?;
         let types = match operator {
-            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => [ty, promoted(second.ty)],
-            _ => [common(first.ty, second.ty); 2],
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => [ty, second.ty.promoted()],
+            _ => [first.ty.common(second.ty); 2],
         };
         Ok(Expr::binary(operator, convert(first, types[0]), convert(second, types[1]), ty))
     }

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::Lowering;
 use super::number::Number;
 use crate::frontend::shared::syntax::{Expression, Form};
-use crate::frontend::shared::types::common;
 use crate::ir::{BinaryOp, Condition, UnaryOp};
 
 impl Lowering<'_> {
@@ -23,7 +22,7 @@ impl Lowering<'_> {
                 Some(self.under(&!first.clone(), |it| it.condition(&operands[1]))? | first)
             }
             Form::Binary(operator) if operator.compares() => {
-                let ty = common(operands[0].ty.integer()?, operands[1].ty.integer()?);
+                let ty = operands[0].ty.integer()?.common(operands[1].ty.integer()?);
                 let (left, right) =
                     (self.number_as(&operands[0], ty)?, self.number_as(&operands[1], ty)?);
                 let (left, right) = (self.exact(left)?, self.exact(right)?);

@@ -13,7 +13,7 @@ impl Edit<'_> {
     /// Gives a leaf `loops` in place of those at the `old` levels. `relation` is over the leaf's
     /// levels up to the end of those, and then the new ones. Where it takes several formulas to
     /// invert it, the leaf becomes as many pieces.
-    pub fn remap(
+    pub fn replace_loops(
         &mut self,
         at: usize,
         old: Range<usize>,
