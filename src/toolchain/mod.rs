@@ -157,8 +157,8 @@ impl Default for Toolchain {
 /// Whether a flag of the user's build says which files to write, which is for us to say.
 fn chooses_output(flag: &OsStr) -> bool {
     let flag = flag.to_string_lossy();
-    let dependencies = ["-MD", "-MMD", "-MP", "-MF", "-MJ", "-MQ", "-MT", "-Wp,-M", "-save-temps"];
-    matches!(&*flag, "-c" | "-o") || dependencies.iter().any(|prefix| flag.starts_with(prefix))
+    let writers = ["-o", "-MD", "-MMD", "-MP", "-MF", "-MJ", "-MQ", "-MT", "-Wp,-M", "-save-temps"];
+    flag == "-c" || writers.iter().any(|prefix| flag.starts_with(prefix))
 }
 
 fn starts_with(argument: &OsStr, prefix: &str) -> bool {
@@ -183,7 +183,7 @@ mod tests {
 
     #[test]
     fn flags_that_choose_output_files_are_left_out() {
-        let sorted = toolchain("-O2 -march=x86-64 -c -MMD -MP -MF a.d -o a.o");
+        let sorted = toolchain("-O2 -march=x86-64 -c -MMD -MP -MF a.d -o a.o -ob.o");
         assert_eq!(sorted.words(), ["cc", "-O2", "-march=x86-64"]);
         assert!(sorted.sources.is_empty());
     }
