@@ -321,11 +321,13 @@ fn specialize(
         return misuse("specialize");
     }
     let names = names.iter().map(|name| nest.spelled(name)).collect_vec();
+    let spelled = |value: &&str| match nest.value_of(value) {
+        Some(constant) => constant.to_string(),
+        None => as_formula(&nest.spelled(value)),
+    };
+    let values = values.iter().map(spelled).collect_vec();
     let comparisons = |relation: &'static str| {
-        names.iter().zip(values).map(move |(name, value)| {
-            let number = value.split('_').next().unwrap_or_default().replace('d', "e");
-            format!("{name} {relation} {number}")
-        })
+        names.iter().zip(&values).map(move |(name, value)| format!("{name} {relation} {value}"))
     };
     if !tested {
         return nest.call(format!("known({:?})", comparisons("==").join(" && ")));
@@ -335,4 +337,21 @@ fn specialize(
     let outermost = spans.map(|(span, _)| nest.handle(draft.schedule().span_of(span.start, 0), 0));
     let whole = Handle { names: outermost.flat_map(|each| each.names).collect(), joined: 0 };
     nest.split(&whole, &comparisons("!=").join(" || "), (loops, "_spec")).map(drop)
+}
+
+/// A Fortran number without its kind, and with `e` for its exponent. A name stays as it is.
+fn as_formula(value: &str) -> String {
+    let number = value.split('_').next().unwrap_or_default().replace('d', "e");
+    if number.parse::<f64>().is_ok_and(f64::is_finite) { number } else { value.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_numbers_lose_their_kinds_and_exponent_letters() {
+        let values = ["1.5d0", "-2.0_dp", "8", "n_max", "ndim"];
+        assert_eq!(values.map(as_formula), ["1.5e0", "-2.0", "8", "n_max", "ndim"]);
+    }
 }
