@@ -16,7 +16,7 @@ const SIDES: [i64; 2] = [-1, 1];
 
 /// How far from its ends the loop at `level` must stay, if it has reads to hand on.
 pub fn margin(program: &Program, each: &Loop, level: usize, lanes: Lanes) -> Option<i64> {
-    let references = each.unconditional_references(program)?;
+    let references = each.unconditional_references(program).filter(|_| program.can_slide())?;
     let walks = |write: &&Reference| {
         write.writes && write.certain && each.step == 1 && write.access.stride(level) == Some(1)
     };
@@ -49,8 +49,9 @@ pub fn hand_on(program: &mut Program, run: Vec<Code>, margin: i64) -> Vec<Code> 
         let reads = action.references().into_iter().filter(|each| each.certain && !each.writes);
         for read in reads.map(|each| each.access).unique() {
             if let Some(register) = passer.fetch(read) {
-                vector.action = vector.action.map_accesses(&|access| {
-                    if access == *read { register.clone() } else { access }
+                // The target may be the same cell, and stays in memory.
+                vector.action = vector.action.rewrite(&|part| {
+                    (part.as_load()? == read).then(|| Expr::load(register.clone(), part.ty))
                 });
             }
         }
@@ -70,6 +71,7 @@ struct Passer<'a, 'b> {
 impl Passer<'_, '_> {
     /// A register with what the lanes read, if their neighbours have it.
     fn fetch(&mut self, read: &Access) -> Option<Access> {
+        self.program[read.variable].ty.has_vectors().then_some(())?;
         let (lanes, count) = (self.lanes, self.lanes.count);
         let side =
             SIDES.into_iter().find(|side| self.is_near_a_write(&lanes.in_lane(read, -side)))?;

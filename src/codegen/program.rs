@@ -131,6 +131,11 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// Whether lanes can move between registers. gfortran would take them by way of memory.
+    pub fn can_slide(&self) -> bool {
+        self.region.site.fortran.is_none()
+    }
+
     /// Whether the cell is a register with several lanes.
     pub fn is_vector(&self, access: &Access) -> bool {
         matches!(self[access.variable].home, Home::Register { lanes: 2.. })

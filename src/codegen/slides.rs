@@ -18,11 +18,7 @@ const VECTOR_BYTES: usize = 64;
 
 /// Whether an innermost vector loop has rows to slide, and runs every statement in every iteration.
 pub fn would_pay(program: &Program, each: &Loop, lanes: Lanes) -> bool {
-    if program.region.site.fortran.is_some() {
-        // gfortran would take the lanes of two registers by way of memory.
-        return false;
-    }
-    let references = each.unconditional_references(program);
+    let references = each.unconditional_references(program).filter(|_| program.can_slide());
     references.is_some_and(|references| !rows(program, &references, lanes).is_empty())
 }
 
