@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use clap::Args;
@@ -14,7 +14,7 @@ use crate::frontend::Source;
 use crate::ir::Region;
 use crate::machine::Machine;
 use crate::recipe::{Fixed, Recipe, Regions};
-use crate::toolchain::{Language, Toolchain};
+use crate::toolchain::{Language, MissingCompiler, Toolchain};
 use crate::transform::{Draft, Settings};
 
 // The source file and how it is built.
@@ -62,19 +62,11 @@ impl Input {
     /// The same, with this compiler and these flags.
     pub fn open_with(&self, toolchain: Toolchain) -> Result<Project, Diagnostic> {
         let source =
-            source::read(&self.source, &toolchain, self.function.as_deref(), &self.regions)?;
+            source::read(&self.source, &toolchain, self.function.as_deref(), &self.regions)
+                .map_err(source::Unread::explain)?;
         let machine = match &self.machine {
             Some(path) => Machine::read(path)?,
-            None => {
-                let mut machine = Machine::detect().targeting(&toolchain.predefined_macros()?);
-                // Fortran has no vectors of its own, so it gets those that the compiler chooses.
-                if Language::of(&self.source) == Language::Fortran
-                    && let Some(bytes) = toolchain.preferred_vector_bytes()?
-                {
-                    machine.vector_bytes = machine.vector_bytes.min(bytes);
-                }
-                machine
-            }
+            None => aimed(Machine::detect(), &self.source, &toolchain)?,
         };
         Ok(self.project(source, toolchain, machine))
     }
@@ -117,6 +109,22 @@ impl Input {
         words.extend((!self.flags.is_empty()).then(|| "--".into()));
         shell_line(words.into_iter().chain(self.flags.iter().cloned()))
     }
+}
+
+/// The machine with the vectors that this compiler would use for this source.
+pub fn aimed(
+    machine: Machine,
+    source: &Path,
+    toolchain: &Toolchain,
+) -> Result<Machine, MissingCompiler> {
+    let mut machine = machine.targeting(&toolchain.predefined_macros()?);
+    // Fortran has no vectors of its own, so it gets those that the compiler chooses.
+    if Language::of(source) == Language::Fortran
+        && let Some(bytes) = toolchain.preferred_vector_bytes()?
+    {
+        machine.vector_bytes = machine.vector_bytes.min(bytes);
+    }
+    Ok(machine)
 }
 
 /// `tilewright` with these arguments, quoted for a shell.

@@ -10,6 +10,26 @@ use crate::ir::Region;
 use crate::recipe::{Function, Recipe, Regions};
 use crate::toolchain::Toolchain;
 
+/// Why a file gave no regions.
+#[derive(Debug, thiserror::Error)]
+pub enum Unread {
+    #[error(transparent)]
+    Frontend(#[from] Error),
+    /// The recipe singles out none of these functions.
+    #[error("{reason}")]
+    Unclear { reason: String, functions: Vec<String> },
+}
+
+impl Unread {
+    /// With its remedy.
+    pub fn explain(self) -> Diagnostic {
+        let Self::Unclear { reason, functions } = &self else { return self.into() };
+        let functions = functions.join(", ");
+        Diagnostic::error(reason)
+            .help(format!("name one with --function; those with loops are {functions}"))
+    }
+}
+
 /// What the recipes say of the regions. Those that say anything must agree.
 pub fn wanted_by<'a>(recipes: impl IntoIterator<Item = &'a Recipe>) -> Result<Regions, Diagnostic> {
     let mut naming = recipes.into_iter().filter(|recipe| recipe.regions != Regions::default());
@@ -32,7 +52,7 @@ pub fn read(
     toolchain: &Toolchain,
     function: Option<&str>,
     wanted: &Regions,
-) -> Result<Source, Diagnostic> {
+) -> Result<Source, Unread> {
     let read =
         |function: Option<&str>| frontend::read_nests(path, toolchain, function, &wanted.loops);
     let (named, number) = match &wanted.function {
@@ -68,12 +88,12 @@ pub fn read(
     Ok(source)
 }
 
-fn unclear(path: &Path, wanted: &Regions, functions: &[String]) -> Diagnostic {
+fn unclear(path: &Path, wanted: &Regions, functions: &[String]) -> Unread {
     let path = path.display();
-    Diagnostic::error(match (&wanted.function, &wanted.label) {
+    let reason = match (&wanted.function, &wanted.label) {
         (Some(Function::Number(number)), _) => format!("{path} has no procedure {number}"),
         (_, Some(label)) => format!("no loop that can be read in {path} has the label {label}"),
         _ => format!("the recipe does not say which function of {path} it is for"),
-    })
-    .help(format!("name one with --function; those with loops are {}", functions.join(", ")))
+    };
+    Unread::Unclear { reason, functions: functions.to_vec() }
 }

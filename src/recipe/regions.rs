@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use rhai::{AST, Dynamic, Map};
+use serde::{Deserialize, Serialize};
 
 use super::arguments::Argument;
 use super::error::{Error, Problem};
@@ -13,7 +14,7 @@ use super::error::{Error, Problem};
 const CONSTANT: &str = "REGIONS";
 
 /// What a recipe says of its regions. It prints as the Rhai constant that says so, if anything.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Regions {
     /// The function that holds them.
     pub function: Option<Function>,
@@ -24,7 +25,7 @@ pub struct Regions {
 }
 
 /// A function of the user's.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Function {
     /// By its name.
     Named(String),

@@ -84,6 +84,7 @@ impl Slurm {
         let survey = Survey {
             source: input.source.clone(),
             function: input.function.clone(),
+            regions: input.regions.clone(),
             toolchain: project.toolchain.clone(),
             events: events.to_vec(),
         };

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::frontend::{self, Source};
+use crate::cli::{options, source};
+use crate::frontend::Source;
 use crate::machine::{Machine, Peaks};
 use crate::measure::{self, Event};
+use crate::recipe::Regions;
 use crate::toolchain::Toolchain;
 
 /// What a node is asked first.
@@ -16,6 +18,7 @@ use crate::toolchain::Toolchain;
 pub struct Survey {
     pub source: PathBuf,
     pub function: Option<String>,
+    pub regions: Regions,
     pub toolchain: Toolchain,
     pub events: Vec<Event>,
 }
@@ -25,7 +28,7 @@ pub struct Survey {
 pub struct Node {
     /// What Slurm calls it.
     pub name: String,
-    /// With the vectors that the compiler's flags allow there.
+    /// With the vectors that the compiler would use there.
     pub machine: Machine,
     /// Or why they could not be measured.
     pub peaks: Result<Peaks, String>,
@@ -38,8 +41,8 @@ pub struct Node {
 impl Survey {
     /// Surveys this machine, which is the node with this name.
     pub fn take(self, name: &str) -> Result<(Source, Node), Box<dyn Error>> {
-        let Self { source, function, toolchain, events } = self;
-        let source = frontend::read(&source, &toolchain, function.as_deref())?;
+        let Self { source: path, function, regions, toolchain, events } = self;
+        let source = source::read(&path, &toolchain, function.as_deref(), &regions)?;
         // Nodes of one kind differ a little in memory, which must not keep a journal from resuming.
         let machine = Machine { memory_bytes: 0, ..Machine::detect() };
         let machine = machine.targeting(&toolchain.predefined_macros()?);
@@ -48,7 +51,7 @@ impl Survey {
             peaks: measure::peaks(&toolchain, &machine).map_err(|cause| cause.to_string()),
             compiler: toolchain.version()?,
             absent: Event::obstacles(&events),
-            machine,
+            machine: options::aimed(machine, &path, &toolchain)?,
         };
         Ok((source, node))
     }

@@ -175,6 +175,18 @@ fn a_sweep_is_profiled_in_order_under_a_quota_of_jobs() {
 }
 
 #[test]
+fn a_node_reads_the_loops_that_the_recipe_names() {
+    let cluster = Cluster::start("");
+    let project = Project::new(&cluster);
+    let bare = KERNEL.lines().filter(|line| !line.starts_with("#pragma")).join("\n");
+    project.scratch.write("kernel.c", bare);
+    let recipe = format!(r#"const REGIONS = #{{ function: "columns" }};{SPACE}"#);
+    project.scratch.write("space.rhai", recipe);
+    let run = project.assert("profile kernel.c --recipe space.rhai --size n=16 --slurm");
+    run.success().stdout(contains("columns at n=16"));
+}
+
+#[test]
 fn a_project_gives_its_flags_and_runs_on_a_node_alone() {
     let cluster = Cluster::start("");
     let project = Project::new(&cluster);
