@@ -2,6 +2,7 @@
 //! offers its functions.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::rc::Rc;
 
 use rhai::{Dynamic, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
 
+use super::Recipe;
 use super::engine::{TEXT_BYTES, compile};
 use super::error::{Outcome, Problem};
 use super::session::Session;
@@ -20,6 +22,30 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(2 * TEXT_BYTES as u64).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
+impl Recipe {
+    /// The texts of the files that it may import, at any depth. Which ones a run does import
+    /// depends on its choices, so these are all that a string names.
+    pub fn imported_texts(&self) -> Vec<String> {
+        let mut importers = vec![(PathBuf::from(&self.name), self.text.clone())];
+        let (mut texts, mut seen) = (Vec::new(), BTreeSet::new());
+        while let Some((importer, text)) = importers.pop() {
+            for path in text.split(['"', '`']).map(|name| path_of(name, &importer)) {
+                if path.canonicalize().is_ok_and(|real| seen.insert(real))
+                    && let Ok(text) = read_text(&path)
+                {
+                    texts.push(text.clone());
+                    importers.push((path, text));
+                }
+            }
+        }
+        texts
+    }
+}
+
+fn path_of(name: &str, importer: &Path) -> PathBuf {
+    importer.with_file_name(format!("{}.rhai", name.trim_end_matches(".rhai")))
 }
 
 /// Finds imported files.
@@ -46,7 +72,7 @@ impl ModuleResolver for Files {
         at: Position,
     ) -> Outcome<Rc<Module>> {
         let importer = from.map_or(&*self.recipe, Path::new);
-        let path = importer.with_file_name(format!("{}.rhai", name.trim_end_matches(".rhai")));
+        let path = path_of(name, importer);
         let file = path.display().to_string();
         let refuse = |message: String| {
             Box::new(EvalAltResult::ErrorRuntime(Dynamic::from(Problem::Script(message)), at))

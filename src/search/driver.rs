@@ -1,7 +1,6 @@
 //! The loop of a search: pick points, compile them side by side, then time them one at a time.
 
 use std::collections::{HashMap, HashSet};
-
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;

@@ -23,7 +23,8 @@ pub struct Setting {
     pub region: String,
     /// The nest as the user wrote it.
     pub original: String,
-    /// A hash of the program's files, the region as it was read, and the build of Tilewright.
+    /// A hash of the program's files, the region as it was read, the files that the recipe imports,
+    /// the other compilers, and the build of Tilewright.
     pub digest: u64,
     /// The parameters' values.
     pub sizes: Sizes,

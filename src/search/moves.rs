@@ -6,11 +6,11 @@ use itertools::Itertools;
 use super::space::ask;
 use super::{Drafts, Skip, Visit};
 use crate::ir::{Leaf, Loop, Reference, Subscript, Threads};
-use crate::recipe::{Chooser, Question, Value};
+use crate::recipe::{Answer, Chooser, Question, Value};
 use crate::transform::{CopyOptions, Draft, Factor, LoopRef, Primitive, Statements, Step};
 
 /// The answer that ends a sequence. It is the first option of every question for a move.
-pub const STOP: &str = "stop";
+const STOP: &str = "stop";
 
 const MOVES_PER_BODY: usize = 7;
 /// Only this many of a statement's loops, the innermost, are moved.
@@ -152,6 +152,17 @@ impl Moves {
         };
         matrices.cartesian_product([false, true]).map(copy).collect()
     }
+}
+
+/// Whether the question asks for a move, and not for one of its numbers.
+pub(super) fn is_for_move(question: &Question) -> bool {
+    matches!(&question.options[0], Value::Text(first) if first == STOP)
+}
+
+/// The moves that these answers make, in order.
+pub fn moves_of(answers: &[Answer]) -> Vec<Value> {
+    let made = answers.iter().filter(|it| is_for_move(&it.question) && it.choice > 0);
+    made.map(|answer| answer.value().clone()).collect()
 }
 
 /// Asks for a number, given what it is for, its options and the position of its default.

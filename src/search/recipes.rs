@@ -1,12 +1,12 @@
 //! The space of one or more recipes.
 
 use super::space::ask;
-use super::{Drafts, Skip, Visit};
+use super::{Drafts, Setting, Skip, Trial, Visit};
 use crate::recipe::{Answer, Chooser, Problem, Question, Recipe, Run, Setup, Value};
 use crate::transform::Draft;
 
 /// The question that picks one of several recipes.
-pub const VARIANT: &str = "(variant)";
+pub(super) const VARIANT: &str = "(variant)";
 
 /// The points of one or more recipes, as they bear on one region.
 pub struct Recipes {
@@ -42,8 +42,8 @@ impl Recipes {
         if let [only] = among {
             return *only;
         }
-        let options = among.iter().map(|&at| format!("{}: {}", at + 1, self.recipes[at].name));
-        let question = Question { name, options: options.map(Value::Text).collect(), default: 0 };
+        let options = among.iter().map(|&at| option_for(at, &self.recipes[at].name));
+        let question = Question { name, options: options.collect(), default: 0 };
         among[ask(chooser, question, answers)]
     }
 
@@ -56,6 +56,28 @@ impl Recipes {
         })?;
         Ok(proposal.drafts()[self.region].clone())
     }
+}
+
+impl Trial {
+    /// The variant that it is a point of, by its number and name, if there was a choice.
+    pub fn variant(&self) -> Option<&Value> {
+        variant_answer(&self.answers).map(Answer::value)
+    }
+}
+
+impl Setting {
+    /// The name and text of the recipe that a trial is a point of, in its heaviest nest.
+    pub fn recipe_of(&self, trial: &Trial) -> Option<&(String, String)> {
+        let is_picked = |(at, (name, _)): &(usize, &(String, String))| {
+            trial.variant().is_none_or(|variant| *variant == option_for(*at, name))
+        };
+        self.recipes.iter().enumerate().find(is_picked).map(|(_, recipe)| recipe)
+    }
+}
+
+/// What stands for the recipe at this place in a question.
+fn option_for(place: usize, name: &str) -> Value {
+    Value::Text(format!("{}: {name}", place + 1))
 }
 
 /// The answer that picks a recipe, if there is a choice.

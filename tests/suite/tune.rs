@@ -12,6 +12,7 @@ use predicates::str::contains;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tilewright::measure::Event;
+use tilewright::search::Journal;
 
 use crate::support::{Scratch, same_results, text};
 
@@ -73,6 +74,19 @@ fn the_winning_recipe_replays_to_the_winning_source() {
     let table = read(&scratch, "trials.csv");
     assert!(table.starts_with("region,trial,elapsed,status,seconds,spread,speedup,samples,factor"));
     assert_eq!(table.lines().count(), 3);
+}
+
+#[test]
+fn a_change_to_an_imported_file_starts_a_new_journal() {
+    let scratch = project(COLUMNS);
+    scratch.write("space.rhai", r#"import "outer";"#);
+    scratch.write("outer.rhai", r#"import "inner";"#);
+    for factor in [2, 3] {
+        scratch.write("inner.rhai", format!(r#"unroll(region(), "i", {factor});"#));
+        tune(&scratch, "--recipe space.rhai --size n=16");
+        let trials = journalled_trials(&scratch);
+        assert!(trials.len() == 1 && trials[0].contains(&format!("{factor});")), "{trials:?}");
+    }
 }
 
 #[test]
@@ -138,6 +152,16 @@ fn compilers_and_flags_can_be_choices() {
         json!(["clang", "-O3", "-march=native", "-funroll-loops"]),
     ];
     assert_eq!(commands.collect_vec(), expected);
+}
+
+#[test]
+fn a_trial_names_its_variant_where_flags_are_choices_too() {
+    let scratch = project(COLUMNS);
+    tune(&scratch, "--size n=64 --trials 2 --try-flags -funroll-loops");
+    let journal = read(&scratch, "columns.journal.jsonl");
+    let (setting, history) = Journal::read(journal.as_bytes()).unwrap();
+    let recipes = history.trials.iter().map(|trial| setting.recipe_of(trial).unwrap());
+    assert_eq!(recipes.unique().count(), 2);
 }
 
 #[test]

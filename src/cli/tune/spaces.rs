@@ -6,7 +6,6 @@ use itertools::Itertools;
 use super::Tune;
 use super::compilers::Alternatives;
 use crate::cli::diagnostic::Diagnostic;
-
 use crate::cli::project::Project;
 use crate::model::{self, Goal};
 use crate::recipe::{Fixed, Problem, Question, Recipe, Run, Setup};
@@ -25,6 +24,8 @@ pub struct Spaces<'a> {
 pub struct Space {
     /// The name and text of each recipe in it.
     pub recipes: Vec<(String, String)>,
+    /// The texts that the user's recipe may import.
+    pub imports: Vec<String>,
     pub points: Generated,
     /// Its nests, if it has several that do not interact.
     pub parts: Vec<Part>,
@@ -81,7 +82,8 @@ impl<'a> Spaces<'a> {
             None => Nests::of(Recipes { recipes, setup, region: 0 }, goal),
         };
         let points = Generated { drafts, compilers, original, machine, goal: goal.clone() };
-        Ok(Space { recipes: texts, points, parts, strategy })
+        let imports = self.recipe.iter().flat_map(Recipe::imported_texts).collect();
+        Ok(Space { recipes: texts, imports, points, parts, strategy })
     }
 
     /// Why the user's recipe fails at its defaults, if it does.

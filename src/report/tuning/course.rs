@@ -9,7 +9,7 @@ use crate::recipe::Value;
 use crate::report::Error;
 use crate::report::chart::{Axis, Chart, Ink, Mark, Scale};
 use crate::report::page::Figure;
-use crate::search::{STOP, Trial};
+use crate::search::moves_of;
 
 pub fn speedups() -> Axis {
     Scale::Amount.titled("speed-up (× the original)")
@@ -68,24 +68,22 @@ pub fn predictions(search: &Search, timed: &[Timed]) -> Result<Option<Figure>, E
 /// Each sequence of moves at its best, joined to the longest sequence that it continues.
 pub fn tree(timed: &[Timed]) -> Result<Option<Figure>, Error> {
     let Some((leader, _)) = fastest(timed) else { return Ok(None) };
-    let all = timed.iter().map(|(trial, gain)| (moves(trial), *gain)).chain([(Vec::new(), 1.0)]);
+    let all = timed
+        .iter()
+        .map(|(trial, gain)| (moves_of(&trial.answers), *gain))
+        .chain([(Vec::new(), 1.0)]);
     let nodes: HashMap<_, f64> = all.into_grouping_map().reduce(|a, _, b| a.max(b));
-    let path = |moves: &[&Value]| {
+    let path = |moves: &[Value]| {
         let prefixes = (0..=moves.len()).map(|length| &moves[..length]);
         prefixes.filter_map(|it| Some((it.len() as f64, *nodes.get(it)?))).collect_vec()
     };
     let paths = nodes.keys().sorted().map(|moves| path(moves)).collect_vec();
     let links = paths.iter().filter_map(|path| path.last_chunk::<2>()).flatten().copied();
+    let way = moves_of(&leader.answers);
     let mut chart = Chart::new(Scale::Whole.titled("moves from the original"), speedups());
     chart.add("", Mark::Links, Ink::Grey, links);
     chart.add("sequence", Mark::Dots, Ink::Nth(0), paths.iter().flat_map(|it| it.last()).copied());
-    chart.add("way to the fastest", Mark::Curve, Ink::Nth(1), path(&moves(leader)));
-    let caption = format!("The fastest: {}.", moves(leader).iter().join(", then "));
+    chart.add("way to the fastest", Mark::Curve, Ink::Nth(1), path(&way));
+    let caption = format!("The fastest: {}.", way.iter().join(", then "));
     chart.figure("tree", "The explored tree", caption)
-}
-
-fn moves(trial: &Trial) -> Vec<&Value> {
-    let stop = Value::Text(STOP.to_owned());
-    let asked = trial.answers.iter().filter(|it| it.question.options.first() == Some(&stop));
-    asked.filter(|answer| answer.choice > 0).map(|answer| answer.value()).collect()
 }

@@ -16,7 +16,7 @@ use super::performance::{self, Contender, facts};
 use crate::analysis::Work;
 use crate::machine::Peaks;
 use crate::measure::{Timing, format_sizes};
-use crate::search::{Ending, History, Setting, Trial, VARIANT};
+use crate::search::{Ending, History, Setting, Trial};
 
 /// One region's search, at one set of sizes.
 pub struct Search {
@@ -187,15 +187,10 @@ impl Search {
         Ok(sections.into_iter().flatten().flatten().collect())
     }
 
-    /// The name and text of the recipe that the winner is a point of.
-    fn winning_recipe(&self) -> Option<&(String, String)> {
-        let first = self.winner()?.0.answers.first().filter(|it| it.question.name == VARIANT);
-        self.setting.recipes.get(first.map_or(0, |answer| answer.choice))
-    }
-
     /// What the comments of the winner's recipe say about levels of memory.
     fn placement(&self) -> Vec<Block> {
-        let Some((name, text)) = self.winning_recipe() else { return Vec::new() };
+        let recipe = self.winner().and_then(|(trial, _)| self.setting.recipe_of(trial));
+        let Some((name, text)) = recipe else { return Vec::new() };
         let is_level = |word: &str| {
             let cache = word.strip_prefix('L').is_some_and(|it| it.parse::<u8>().is_ok());
             cache || ["Registers", "Streamed"].contains(&word)
@@ -237,8 +232,7 @@ impl Search {
 
 /// The variant that a trial is a point of, or nothing in a space of one recipe.
 fn family(trial: &Trial) -> String {
-    let first = trial.answers.first().filter(|answer| answer.question.name == VARIANT);
-    first.map(|answer| answer.value().to_string()).unwrap_or_default()
+    trial.variant().map(ToString::to_string).unwrap_or_default()
 }
 
 fn fastest<'a>(timed: impl IntoIterator<Item = &'a Timed<'a>>) -> Option<Timed<'a>> {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{Plan, plan_of};
 use crate::recipe::{Answer, Value};
-use crate::search::VARIANT;
+use crate::search::recipes::VARIANT;
 
 /// The chance that one more answer changes.
 const FURTHER: f64 = 0.5;

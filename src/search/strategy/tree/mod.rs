@@ -17,7 +17,7 @@ use super::scout::{Scout, Sight};
 use super::surrogate::Surrogate;
 use super::{Guide, Lesson, Plan, Strategy, following, plan_of};
 use crate::recipe::{Answer, Chooser, Question, Value};
-use crate::search::moves::STOP;
+use crate::search::moves::{is_for_move, moves_of};
 
 /// The surrogate has no turn until this many sequences have a time.
 const FIRST_TIMINGS: usize = 8;
@@ -103,15 +103,6 @@ impl Tree {
         !self.schedules.contains(&sight.schedule)
             && !self.reached.contains(&moves_of(&sight.answers))
     }
-}
-
-fn is_for_move(question: &Question) -> bool {
-    matches!(&question.options[0], Value::Text(first) if first == STOP)
-}
-
-fn moves_of(answers: &[Answer]) -> Vec<Value> {
-    let made = answers.iter().filter(|it| is_for_move(&it.question) && it.choice > 0);
-    made.map(|answer| answer.value().clone()).collect()
 }
 
 /// Each move that may follow the first `kept` moves of these answers, with the plan that makes it.
