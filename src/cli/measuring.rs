@@ -39,9 +39,20 @@ impl Experiment {
         Ok(workshop)
     }
 
-    /// Makes the inputs.
+    /// The inputs that the program gives the region, or else seeded ones.
     pub fn inputs(&self, workshop: &Workshop) -> Result<Inputs, measure::Error> {
-        self.project.inputs(&self.region, &self.sizes, self.program.clone(), workshop)
+        let (region, source) = (&self.region, &self.project.source);
+        let Some(program) = &self.program else {
+            let sizes = measure::complete_sizes(region, &self.sizes)?;
+            return Inputs::seeded(region, &sizes, workshop);
+        };
+        let splice = |Code { entry, definitions }| {
+            // The hook changes nothing, so it need not be told what to leave alone.
+            let mut region = region.clone();
+            region.site.exposed.clear();
+            codegen::splice(&source.text, &[(&region, Kernel { entry, definitions })])
+        };
+        Inputs::captured(region, program, &source.path, splice, workshop)
     }
 
     /// A bench with these inputs, or else with new ones.
@@ -71,28 +82,6 @@ impl Project {
     pub fn program(&self, target: &Target) -> Option<Program> {
         let whole = self.source.defines_main || !self.toolchain.sources.is_empty();
         (whole && target.sizes.is_empty()).then_some(Program::Compiled)
-    }
-
-    /// The inputs that `program` gives a region, or else seeded ones at these sizes.
-    pub fn inputs(
-        &self,
-        region: &Region,
-        sizes: &Point,
-        program: Option<Program>,
-        workshop: &Workshop,
-    ) -> Result<Inputs, measure::Error> {
-        let source = &self.source;
-        let Some(program) = program else {
-            let sizes = measure::complete_sizes(region, sizes)?;
-            return Inputs::seeded(region, &sizes, workshop);
-        };
-        let splice = |Code { entry, definitions }| {
-            // The hook changes nothing, so it need not be told what to leave alone.
-            let mut region = Region::clone(region);
-            region.site.exposed.clear();
-            codegen::splice(&source.text, &[(&region, Kernel { entry, definitions })])
-        };
-        Inputs::captured(region, &program, &source.path, splice, workshop)
     }
 
     /// The machine that runs the code.

@@ -5,7 +5,6 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, Permissions};
-
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;

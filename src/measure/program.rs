@@ -4,12 +4,13 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use serde::{Deserialize, Serialize};
+
 use super::checkout::Checkout;
 use super::fortran::in_module_order;
 use super::process::Process;
 use super::{Error, Workshop};
 use crate::toolchain::Language;
-use serde::{Deserialize, Serialize};
 
 /// How the program that reaches a region is built and run.
 #[derive(Debug, Clone, Hash, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use crate::ir::{Point, Region, Storage};
 impl Bench {
     /// A bench at these sizes, unless there can be no inputs for them.
     pub fn shortened(&self, sizes: &Point) -> Result<Option<Self>, Error> {
-        let workshop = self.workshop.sibling()?;
+        let workshop = self.workshop.annex()?;
         let inputs = self.inputs.at(&self.region, sizes, &workshop);
         match inputs.and_then(|inputs| Self::new(self.region.clone(), inputs, workshop)) {
             Err(Error::NeedsRealData(_) | Error::Original(_)) => Ok(None),

@@ -32,7 +32,8 @@ impl Timing {
         self.scores.as_ref().map(|scores| quantile(scores, 0.5))
     }
 
-    /// What a search makes least, which is above zero: the seconds, or else the score and a fraction that ranks equal scores by time.
+    /// What a search makes least, which is above zero: the seconds, or else the score and a
+    /// fraction that ranks equal scores by time.
     pub fn cost(&self) -> f64 {
         let seconds = self.seconds();
         self.score().map_or(seconds, |score| score + 1.0 + seconds / (1.0 + seconds))

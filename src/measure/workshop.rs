@@ -101,7 +101,7 @@ impl Workshop {
     }
 
     /// Another like it, whose folder is inside this one's.
-    pub(super) fn sibling(&self) -> io::Result<Self> {
+    pub(super) fn annex(&self) -> io::Result<Self> {
         let new = Self::new(
             self.toolchain.clone(),
             self.conditions(),

@@ -12,7 +12,6 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::cluster::Slurm;
-
 use super::diagnostic::Diagnostic;
 use super::options::{Input, Parameters, shell_line};
 use super::project::Project;

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::names::Scope;
-
 use super::{masks, transpose, vector};
 use crate::codegen::alignment::LEAST_VECTORS;
 use crate::codegen::code::{Code, Loop, Phase, VectorAction};

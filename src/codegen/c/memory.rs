@@ -1,4 +1,4 @@
-//! Vector loads and stores. None touches a cell that the statements do not name.
+//! Vector loads and stores. None touches a cell that the statements around it do not name.
 
 use std::collections::HashSet;
 

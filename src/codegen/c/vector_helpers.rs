@@ -23,7 +23,6 @@ impl Helpers {
         let (vector, bits) = (self.vector(ty, count), self.vector(ty.same_size_signed(), count));
         self.define(&format!("select_{}", shape(ty, count)), || {
             format!("#define @(test, a, b) __extension__({{ \\\n  {bits} $other = ({bits})(b); \\\n  ({vector})($other ^ ((test) & (({bits})(a) ^ $other))); }})")
-
         })
     }
 
