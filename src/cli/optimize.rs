@@ -9,7 +9,7 @@ use super::options::{Input, Output};
 use super::project::Project;
 use super::target::Target;
 use crate::codegen::{self, Kernel};
-use crate::ir::Statement;
+
 use crate::model::{self, Goal, Variant};
 use crate::recipe::{Fixed, Recipe, Setup};
 use crate::transform::Draft;
@@ -41,10 +41,8 @@ impl Optimize {
 /// The code for the first of the model's variants that holds up.
 fn best_guess(project: &Project, draft: &Draft, goal: &Goal) -> Option<Kernel> {
     let region = &draft.region().name;
-    if is_left_to_vector_library(project, draft, goal) {
-        let reason =
-            "most of its time goes to functions such as `exp`, which gfortran has in vectors";
-        Diagnostic::note(format!("`{region}` stays as it is: {reason}")).emit();
+    if let Some(reason) = project.reason_to_spare(draft) {
+        reason.emit();
         return None;
     }
     for variant in model::variants(draft, &project.machine, goal) {
@@ -61,21 +59,6 @@ fn best_guess(project: &Project, draft: &Draft, goal: &Goal) -> Option<Kernel> {
     }
     Diagnostic::note(format!("`{region}` stays as it is: the model finds nothing better")).emit();
     None
-}
-
-/// New Fortran calls the scalar functions, and on one thread no order makes up for that.
-fn is_left_to_vector_library(project: &Project, draft: &Draft, goal: &Goal) -> bool {
-    /// About how many plain statements take as long as one call.
-    const CALL: f64 = 20.0;
-    let region = draft.region();
-    let calls = |statement: &Statement| {
-        statement.action.as_assignment().is_some() && statement.action.calls_vector_library()
-    };
-    region.site.fortran.is_some() && goal.threads == 1 && region.statements.iter().any(calls) && {
-        let instances = model::predict(draft, &project.machine, goal).instances;
-        let each = region.statements.iter().zip(instances);
-        each.map(|(it, count)| if calls(it) { CALL * count } else { -count }).sum::<f64>() > 0.0
-    }
 }
 
 fn at_defaults(

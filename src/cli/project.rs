@@ -65,6 +65,22 @@ impl Project {
         })
     }
 
+    /// Why only a recipe of the user's may change a region, if that is so. gfortran may take `exp` and
+    /// its like from a vector library, whose rounding no other order of the loops would repeat.
+    pub fn reason_to_spare(&self, draft: &Draft) -> Option<Diagnostic> {
+        let region = draft.region();
+        let mut statements = region.statements.iter().zip(&region.schedule.leaves);
+        let is_at_risk = region.site.fortran.is_some()
+            && !draft.settings().reassociate
+            && !self.toolchain.flags.iter().any(|flag| flag == "-nostdinc")
+            && statements.any(|(it, leaf)| leaf.depth() > 0 && it.action.calls_vector_library());
+        let cause = "gfortran may take its `exp`, `sin` or the like from a library that rounds by the order of the loops";
+        is_at_risk.then(|| {
+            Diagnostic::note(format!("`{}` stays as it is: {cause}", region.name))
+                .help("build with -nostdinc, which keeps them scalar, or allow other rounding with --reassociate")
+        })
+    }
+
     /// The file with new code for each of these drafts.
     pub fn regenerate<'a>(
         &self,

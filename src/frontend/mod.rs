@@ -77,6 +77,9 @@ pub enum Error {
     /// The file's suffix says that it is in a language whose compiler would reject the output.
     #[error("{} is C++; move the loop nest to a C file, and call it through `extern \"C\"`", .0.display())]
     NotC(PathBuf),
+    /// A flag gives the source another meaning than its text has.
+    #[error("{0} changes the type of constants; write `0.1f` in the source instead")]
+    Flag(&'static str),
     /// The compiler did not start.
     #[error(transparent)]
     Compiler(#[from] MissingCompiler),

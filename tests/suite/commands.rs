@@ -198,6 +198,13 @@ fn a_file_of_cpp_is_refused() {
 }
 
 #[test]
+fn a_flag_that_changes_constants_is_refused() {
+    let run =
+        folder(UNROLL).tilewright(&format!("{APPLY} -- -fsingle-precision-constant")).assert();
+    assert_says(&text(&run.code(1).get_output().stderr), &["changes the type of constants"]);
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure() {
     let (scratch, (reader, writer)) = (folder(""), std::io::pipe().unwrap());
     drop(reader);

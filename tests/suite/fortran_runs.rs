@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use predicates::prelude::PredicateBooleanExt;
 use predicates::str::contains;
 use serde_json::{Value, json};
 use tilewright::codegen::{self, Kernel};
@@ -103,11 +104,15 @@ fn gfortran_makes_a_vector_of_each_statement_in_a_register_tile() {
 }
 
 #[test]
-fn optimize_leaves_a_nest_of_library_calls_to_gfortran() {
+fn optimize_and_tune_leave_a_nest_of_library_calls_to_gfortran() {
     let scratch = Scratch::new();
     scratch.write("wave.f90", WAVE);
     let run = scratch.tilewright("optimize wave.f90").assert().success();
-    run.stdout(WAVE).stderr(contains("functions such as `exp`"));
+    run.stdout(WAVE).stderr(contains("stays as it is").and(contains("-nostdinc")));
+    scratch.tilewright("tune wave.f90 --size n=40 --strategy mcts -o new.f90").assert().success();
+    assert_eq!(fs::read_to_string(scratch.path("new.f90")).unwrap(), WAVE);
+    let scalar = scratch.tilewright("optimize wave.f90 -- -nostdinc").assert().success();
+    scalar.stderr(contains("-nostdinc").not());
 }
 
 #[test]

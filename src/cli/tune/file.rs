@@ -35,6 +35,8 @@ impl File {
         project.warn_of_refusals()?;
         options.target.check(&project)?;
         Spaces::new(&options, &project)?;
+        let spared = project.drafts.iter().filter_map(|draft| project.reason_to_spare(draft));
+        spared.filter(|_| options.recipe.is_none()).for_each(Diagnostic::emit);
         Ok(Self { options, project })
     }
 

@@ -61,7 +61,11 @@ impl<'a> Spaces<'a> {
         let (original, machine) = (setup.drafts[position].clone(), setup.machine.clone());
         let compilers = self.alternatives.around(&self.project.toolchain);
         let mut recipes = Vec::from_iter(self.recipe.clone());
-        if recipes.is_empty() && !self.strategy.is_tree() {
+        let is_spared = recipes.is_empty() && self.project.reason_to_spare(&original).is_some();
+        if is_spared {
+            (setup.drafts, recipes) =
+                (vec![original.clone()], vec![Recipe::parse("as-written", "")?]);
+        } else if recipes.is_empty() && !self.strategy.is_tree() {
             setup.drafts = vec![original.clone()];
             recipes = self.variants(&setup, goal)?;
             if compilers.are_several() && !recipes.is_empty() {
@@ -70,6 +74,7 @@ impl<'a> Spaces<'a> {
         }
         let texts = recipes.iter().map(|it| (it.name.clone(), it.text.clone())).collect_vec();
         let strategy = match self.strategy {
+            _ if is_spared => Kind::Exhaustive,
             Kind::Surrogate if recipes.is_empty() => Kind::Tree,
             named => named,
         };

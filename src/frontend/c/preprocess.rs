@@ -18,11 +18,15 @@ const PROBE: &str = "tilewright_marker_probe";
 const STRINGIZE: &str = "#define tilewright_marker_quote(...) #__VA_ARGS__
 #define tilewright_marker_text(...) tilewright_marker_quote(__VA_ARGS__)
 ";
+const SINGLE_CONSTANTS: &str = "-fsingle-precision-constant";
 /// The preprocessor expands these without a `#define`.
 const BUILT_IN_MACROS: [&str; 3] = ["_Pragma", "__LINE__", "__COUNTER__"];
 
 /// The translation unit of a file that the compiler accepts.
 pub fn preprocess(path: &Path, text: Vec<u8>, toolchain: &Toolchain) -> Result<Unit, Error> {
+    if toolchain.flags.iter().any(|flag| flag == SINGLE_CONSTANTS) {
+        return Err(Error::Flag(SINGLE_CONSTANTS));
+    }
     let compile = |options: &[&str], file: &Path| {
         // Quoted includes are found beside the user's file, also from its copy.
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
