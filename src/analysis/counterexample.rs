@@ -151,7 +151,7 @@ fn smallest(pairs: &Condition) -> Result<Point> {
             symbols.iter().map(|symbol| Condition::within(low, &symbol.clone().into(), high)),
         ) & pairs
     };
-    let limits = [2, 3, 4, 6, 10, 20, 100, 10_000];
+    let limits = [2, 3, 4, 6, 10, 20, 50, 100, 300, 1000, 10_000];
     let boxes = limits.into_iter().flat_map(|limit| [boxed(0, limit), boxed(-limit, limit)]);
     for candidate in boxes.chain([pairs.clone()]) {
         if let Some(point) = candidate.sample()? {

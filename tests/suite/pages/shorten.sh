@@ -24,7 +24,7 @@ case "${program##*/} ${1-}" in
 "tilewright tune") supply 1 --budget 1s ;;
 suite-*) export PROGRAMS=2 ;;
 peers-*)
-    [[ ${1-} != -* ]] || supply 0 --only blur
+    [[ ${1-} != -* || ${1-} = --fortran ]] || supply 0 --only blur
     supply 0 --at-most 24 && supply 0 --rounds 1 && supply 0 --peers gcc
     ;;
 blas-*) supply 0 --only gemm-ijk && supply 0 --shapes 8x8x8 && supply 0 --rounds 1 && supply 0 --budget 1s ;;

@@ -2,15 +2,16 @@
 
 use tilewright::ir::{Affine, Condition, Point, Term};
 
-/// Far more than small sizes and a few skews can reach.
-const REACH: i64 = 1 << 12;
+/// Far more than a few skews can make of a size, in multiples of it.
+const REACH: i64 = 1 << 9;
 
 /// The least and the greatest value.
 type Interval = (i64, i64);
 
 /// The values of `depth` levels at which the condition holds, with the parameters of `sizes`.
 pub fn points(condition: &Condition, depth: usize, sizes: &Point) -> Vec<Vec<i64>> {
-    let (mut found, mut open) = (Vec::new(), vec![vec![(-REACH, REACH); depth]]);
+    let reach = REACH * sizes.parameters.values().map(|size| size.abs()).fold(8, i64::max);
+    let (mut found, mut open) = (Vec::new(), vec![vec![(-reach, reach); depth]]);
     while let Some(mut levels) = open.pop() {
         if !may_hold(condition, &levels, sizes) {
             continue;
