@@ -68,12 +68,14 @@ impl Store<'_> {
         extent.bytes.max(extent.rows * for_each_row as f64)
     }
 
-    /// Whether it keeps all that one run of the leaves' loops from `level` on touches.
-    fn keeps(self, plan: &Plan, span: Range<usize>, level: usize) -> bool {
-        let taken = extents(plan, span, level).into_values().map(|extent| self.taken_by(&extent));
-        taken.sum::<f64>() <= USABLE * self.capacity()
+    /// Whether it keeps all of these.
+    fn keeps(self, extents: &Extents) -> bool {
+        extents.values().map(|extent| self.taken_by(extent)).sum::<f64>()
+            <= USABLE * self.capacity()
     }
 }
+
+type Extents = BTreeMap<VariableId, Extent>;
 
 /// The bytes that the leaves touch in one run of their loops from `level` on.
 pub fn footprint(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
@@ -103,10 +105,9 @@ pub fn cycles(plan: &Plan, span: Range<usize>, level: usize) -> f64 {
         Some(outer) => (plan.schedule().span_of(span.start, outer), outer),
         None => (0..plan.schedule().leaves.len(), 0),
     };
-    let machine = plan.context.machine;
+    let (machine, outer) = (plan.context.machine, extents(plan, outer_span, outer));
     let stores = machine.caches.iter().map(Store::Cache).chain(machine.tlbs.last().map(Store::Tlb));
-    let overflowing =
-        stores.enumerate().filter(|(_, store)| !store.keeps(plan, outer_span.clone(), outer));
+    let overflowing = stores.enumerate().filter(|(_, store)| !store.keeps(&outer));
     overflowing
         .map(|(nth, store)| {
             traffic(plan, span.clone(), level, store, &|extent| weigh(nth, store, extent))
@@ -120,7 +121,7 @@ pub fn misses(plan: &Plan) -> Vec<f64> {
     let in_cache = |cache: &Cache| {
         let (store, lines) =
             (Store::Cache(cache), |extent: &Extent| extent.bytes / cache.line_bytes as f64);
-        let nests = match store.keeps(plan, whole.clone(), 0) {
+        let nests = match store.keeps(&extents(plan, whole.clone(), 0)) {
             true => vec![whole.clone()],
             false => plan.schedule().branches(whole.clone(), 0),
         };
@@ -139,7 +140,7 @@ fn traffic(
     weigh: &dyn Fn(&Extent) -> f64,
 ) -> f64 {
     let heavy = plan.heaviest(plan.part(span.clone(), level));
-    if heavy.depth() <= level || store.keeps(plan, span.clone(), level + 1) {
+    if heavy.depth() <= level || store.keeps(&extents(plan, span.clone(), level + 1)) {
         return extents(plan, span, level).values().map(weigh).sum();
     }
     let groups = (plan.context.trips.of(heavy)[level] / heavy.loops[level].width() as f64).ceil();
@@ -147,7 +148,7 @@ fn traffic(
     groups * inner.map(|branch| traffic(plan, branch, level + 1, store, weigh)).sum::<f64>()
 }
 
-fn extents(plan: &Plan, span: Range<usize>, level: usize) -> BTreeMap<VariableId, Extent> {
+fn extents(plan: &Plan, span: Range<usize>, level: usize) -> Extents {
     let mut found = BTreeMap::<_, Extent>::new();
     for leaf in &plan.schedule().leaves[span] {
         let cells = plan.cells(leaf);
@@ -242,11 +243,15 @@ fn stretch(plan: &Plan, leaf: &Leaf, cell: &Cell, level: usize) -> f64 {
     let (mut bytes, mut streams) = (cell.bytes as f64, 1.0);
     for (at, count) in grouped.chain(stepped).filter(|&(at, _)| cell.access.uses(at)) {
         // Whole rows, taken one at a time, follow one another.
-        let next_row = cell.dimension_along(at).and_then(|dimension| pitch(plan, cell, dimension));
-        let goes_on = leaf.loops[at].width() == 1
-            && next_row.is_some_and(|pitch| bytes >= 0.85 * pitch as f64);
+        let goes_on = || {
+            let moves = |position: &Subscript| position.as_affine().is_some_and(|it| it.uses(at));
+            let next_row =
+                cell.access.subscripts.iter().position(moves).and_then(|it| pitch(plan, cell, it));
+            leaf.loops[at].width() == 1
+                && next_row.is_some_and(|pitch| bytes >= 0.85 * pitch as f64)
+        };
         match cell.access.stride(at) {
-            None if goes_on => bytes *= count,
+            None if goes_on() => bytes *= count,
             Some(_) if streams <= MOST_STREAMS => bytes *= count,
             Some(_) => break,
             None => streams *= count,
