@@ -1,6 +1,10 @@
 //! The thread's isl context: its work quota and its errors.
 
 use std::ffi::{CStr, c_int, c_long};
+use std::sync::atomic::AtomicPtr;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use super::ffi::{self, Raw};
 
@@ -15,6 +19,9 @@ pub enum Error {
         "the iteration spaces are too intricate: one question took isl over {OPERATIONS_PER_QUESTION} operations"
     )]
     Quota,
+    /// The time ran out.
+    #[error("the iteration spaces are too intricate: isl found no answer in {} seconds", .0.as_secs())]
+    Slow(Duration),
     /// A number in the answer needs more than 64 bits.
     #[error("a coefficient in the iteration spaces does not fit in 64 bits")]
     Overflow,
@@ -68,6 +75,27 @@ pub fn with_quota<T>(question: impl FnOnce() -> Result<T>) -> Result<T> {
     if unsafe { ffi::isl_ctx_last_error(context()) } == 0 { Ok(answer) } else { Err(last_error()) }
 }
 
+/// Stops work whose operations may each take long, so that the quota alone would allow it minutes.
+pub(super) fn within<T>(patience: Duration, work: impl FnOnce() -> T) -> Result<T> {
+    let ((running, ended), own) = (mpsc::channel::<()>(), AtomicPtr::new(context()));
+    let answer = thread::scope(|scope| {
+        scope.spawn(move || {
+            if ended.recv_timeout(patience) == Err(RecvTimeoutError::Timeout) {
+                // SAFETY: the context outlives the scope, and this only sets a flag that isl polls.
+                unsafe { ffi::isl_ctx_abort(own.into_inner()) }
+            }
+        });
+        let _running = running;
+        work()
+    });
+    // SAFETY: the context lives as long as the thread.
+    unsafe {
+        let is_late = ffi::isl_ctx_aborted(context()) > 0;
+        ffi::isl_ctx_resume(context());
+        if is_late { Err(Error::Slow(patience)) } else { Ok(answer) }
+    }
+}
+
 pub(super) fn last_error() -> Error {
     // SAFETY: the message is null or a string that the context keeps until the next error.
     unsafe {
@@ -99,5 +127,23 @@ pub(super) fn integer(value: &ffi::Val) -> Result<i64> {
             && ffi::isl_val_cmp_si(value.0, c_long::MAX) < 0
             && ffi::isl_val_cmp_si(value.0, c_long::MIN) > 0;
         if fits { Ok(ffi::isl_val_get_num_si(value.0)) } else { Err(Error::Overflow) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_past_its_time_is_stopped_and_later_work_is_not() {
+        // SAFETY: the context lives as long as the thread.
+        let is_stopped = || unsafe { ffi::isl_ctx_aborted(context()) } > 0;
+        let endless = || {
+            while !is_stopped() {
+                thread::yield_now()
+            }
+        };
+        assert_eq!(within(Duration::ZERO, endless), Err(Error::Slow(Duration::ZERO)));
+        assert_eq!(within(Duration::from_secs(3600), is_stopped), Ok(false));
     }
 }

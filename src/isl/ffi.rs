@@ -47,7 +47,10 @@ owner!(Schedule, isl_schedule_free);
 owner!(Val, isl_val_free);
 
 unsafe extern "C" {
+    pub fn isl_ctx_abort(ctx: Raw);
+    pub fn isl_ctx_aborted(ctx: Raw) -> c_int;
     pub fn isl_ctx_alloc() -> Raw;
+    pub fn isl_ctx_resume(ctx: Raw);
     pub fn isl_ctx_free(ctx: Raw);
     pub fn isl_ctx_last_error(ctx: Raw) -> c_int;
     pub fn isl_ctx_last_error_msg(ctx: Raw) -> *const c_char;

@@ -1,13 +1,15 @@
 //! isl's scheduler, a variant of Pluto's algorithm.
 
 use std::ffi::{CString, c_int};
+use std::time::Duration;
 
-use super::context::{Result, context};
+use super::context::{Result, context, within};
 use super::ffi;
 use super::set::Set;
 
 /// Steeper skews than this are of no use, and the search for them can be long.
 const LARGEST_COEFFICIENT: c_int = 16;
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// For each of `domains`, none of them empty, its points followed by their times. Times are vectors
 /// of one length, in lexicographic order. Each of `dependences` has the positions of two domains,
@@ -43,7 +45,8 @@ pub fn schedule(
         let problem =
             ffi::isl_schedule_constraints_set_validity(problem, ffi::isl_union_map_copy(pairs));
         let problem = ffi::isl_schedule_constraints_set_proximity(problem, pairs);
-        let tree = ffi::Schedule(ffi::isl_schedule_constraints_compute_schedule(problem));
+        let solve = || ffi::Schedule(ffi::isl_schedule_constraints_compute_schedule(problem));
+        let tree = within(PATIENCE, solve)?;
         let times = ffi::UnionMap(ffi::isl_schedule_get_map(tree.0));
         let times_in = |space: Set| {
             let space = ffi::isl_union_set_from_set(space.give());
