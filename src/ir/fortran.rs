@@ -117,8 +117,10 @@ impl SourceForm {
             let cut = fits.rfind(' ').or(fits.rfind(['(', ')', ',', '*', '+', '-', '%']));
             let (line, later) = rest.split_at(cut.map_or(fits.len(), |at| at + 1));
             let line = if self.is_fixed { line.trim_end().to_owned() } else { format!("{line}&") };
-            lines += &format!("{start}{line}\n");
-            (start, rest) = (next, later);
+            // In fixed form, gfortran lets no statement begin on a continuation line.
+            let ended = line.strip_suffix(';');
+            lines += &format!("{start}{}\n", ended.unwrap_or(&line));
+            (start, rest) = (if ended.is_some() { first } else { next }, later);
         }
         format!("{lines}{start}{rest}\n")
     }
@@ -127,6 +129,13 @@ impl SourceForm {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_statement_begins_on_a_fixed_continuation_line() {
+        let form = SourceForm { is_fixed: true, line_length: 32, is_preprocessed: false };
+        let lines = form.lay_out("do l = 0, 7; a(l) = 10; end do");
+        assert_eq!(lines, "      do l = 0, 7; a(l) = 10\n      end do\n");
+    }
 
     #[test]
     fn long_lines_are_continued_in_either_form() {
