@@ -1,7 +1,5 @@
 //! Code as the printers take it: unrolled, jammed, and with vector statements marked.
 
-use std::collections::HashSet;
-
 use crate::analysis::Reduction;
 use crate::ir::{
     Access, Action, Affine, BinaryOp, Bound, Condition, Expr, ExprKind, Threads, VariableId,
@@ -146,15 +144,6 @@ impl VectorAction {
             statements.first()?.lanes,
             statements.iter().map(|vector| vector.action.clone()).collect(),
         ))
-    }
-
-    /// The cells that the statements directly in `code` are sure to read in all their lanes.
-    pub fn certain_reads(code: &[Code]) -> HashSet<&Access> {
-        let references = code.iter().flat_map(|code| match code {
-            Code::Vector(vector) if vector.mask.is_none() => vector.action.references(),
-            _ => Vec::new(),
-        });
-        references.filter(|each| each.certain && !each.writes).map(|each| each.access).collect()
     }
 
     /// The action in all the lanes.

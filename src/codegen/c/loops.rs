@@ -3,9 +3,10 @@
 use itertools::Itertools;
 
 use super::names::Scope;
+use super::reads::Reads;
 use super::{masks, transpose, vector};
 use crate::codegen::alignment::LEAST_VECTORS;
-use crate::codegen::code::{Code, Loop, Phase, VectorAction};
+use crate::codegen::code::{Code, Loop, Phase};
 use crate::codegen::program::Home;
 use crate::ir::{Action, Affine, BinaryOp, Bound, Names, Precedence, VariableId};
 
@@ -42,7 +43,7 @@ impl Printer {
     }
 
     pub fn code(&mut self, code: &[Code], scope: &Scope) {
-        let read = VectorAction::certain_reads(code);
+        let read = Reads::of(code);
         for each in code {
             match each {
                 Code::Declare(register) => self.line(declaration(*register, scope)),

@@ -1,10 +1,9 @@
 //! Vector loads and stores. None touches a cell that the statements around it do not name.
 
-use std::collections::HashSet;
-
 use itertools::Itertools;
 
 use super::names::Scope;
+use super::reads::Reads;
 use crate::codegen::code::Lanes;
 use crate::ir::{Access, Names, Precedence, Text};
 
@@ -23,7 +22,7 @@ pub struct Cells<'a> {
 
 impl Cells<'_> {
     /// Cells in `read` may be loaded too.
-    pub fn load(&self, read: &HashSet<&Access>) -> Option<Text> {
+    pub fn load(&self, read: &Reads) -> Option<Text> {
         let (helpers, ty, count) =
             (self.scope.helpers, self.scope.program[self.first.variable].ty, self.lanes.count);
         let whole = |first: &Access| {
@@ -34,6 +33,9 @@ impl Cells<'_> {
         };
         Some(match (self.stride, self.mask) {
             (1, Some(mask)) => Text::atom(masked(self.first, mask)),
+            (1, None) if read.is_shared(self.first) => {
+                Text::atom(helpers.held(ty, count, &whole(self.first)))
+            }
             (1, None) => Text::new(whole(self.first), Precedence::Prefix),
             (-1, None) => {
                 Text::atom(format!("{}({})", helpers.reverse(ty, count), whole(&self.lowest())))
@@ -108,7 +110,7 @@ impl Cells<'_> {
 
     /// Where the cells in between are read as well, as with the colours of a pixel, whole vectors can
     /// be loaded once for all of them. This is how far before the first lane's cell those start.
-    fn lead(&self, read: &HashSet<&Access>) -> Option<i64> {
+    fn lead(&self, read: &Reads) -> Option<i64> {
         let is_dense =
             |lead: &i64| (0..self.stride).all(|at| read.contains(&self.first.moved(at - lead)));
         (0..self.stride.min(WIDEST_STRIDE)).rfind(is_dense)

@@ -7,6 +7,7 @@ mod loops;
 mod masks;
 mod memory;
 mod names;
+mod reads;
 mod transpose;
 mod vector;
 mod vector_helpers;

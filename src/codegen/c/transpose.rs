@@ -19,7 +19,10 @@ pub fn print(printer: &mut Printer, block: &Block, scope: &Scope) {
     for (lane, register) in registers.iter().enumerate() {
         printer.line(match block.is_store {
             true => format!("*({vector} *)&{} = {register};", row(lane)),
-            false => format!("{register} = *(const {vector} *)&{};", row(lane)),
+            false => {
+                let cells = format!("*(const {vector} *)&{}", row(lane));
+                format!("{register} = {};", scope.helpers.held(ty, count, &cells))
+            }
         });
     }
     if !block.is_store {

@@ -1,8 +1,6 @@
 //! Prints an action for all the lanes of a vector. What has no vector form is done lane by lane:
 //! a part of an expression, or at worst the whole action.
 
-use std::collections::HashSet;
-
 use itertools::Itertools;
 
 use super::extremes::library_extreme;
@@ -10,13 +8,14 @@ use super::loops::Printer;
 use super::masks;
 use super::memory::Cells;
 use super::names::Scope;
+use super::reads::Reads;
 use crate::codegen::code::{Lanes, VectorAction};
 use crate::ir::{
     Access, Action, Affine, BinaryOp, Expr, ExprKind, Names, Precedence, Text, Type, UnaryOp,
 };
 
 /// `read` holds the cells that the statements around are sure to read in all their lanes.
-pub fn print(printer: &mut Printer, vector: &VectorAction, read: &HashSet<&Access>, scope: &Scope) {
+pub fn print(printer: &mut Printer, vector: &VectorAction, read: &Reads, scope: &Scope) {
     let mask = vector.mask.map(|number| masks::name(number, scope));
     let writer =
         Writer { scope, lanes: vector.lanes, mask: mask.as_deref(), read, certain: Vec::new() };
@@ -38,7 +37,7 @@ pub(super) struct Writer<'a> {
     pub scope: &'a Scope<'a>,
     pub lanes: Lanes,
     pub mask: Option<&'a str>,
-    pub read: &'a HashSet<&'a Access>,
+    pub read: &'a Reads<'a>,
     /// The parts of the statement that every running lane evaluates.
     pub certain: Vec<&'a Expr>,
 }

@@ -18,6 +18,24 @@ impl Helpers {
         })
     }
 
+    /// A vector from memory, kept in a register. On x86, gcc would load it again for each of a few uses.
+    pub fn held(&self, ty: Type, count: usize, load: &str) -> String {
+        let feature = match ty.bytes() * count {
+            64 => "__AVX512BW__",
+            32 => "__AVX__",
+            _ => return format!("({load})"),
+        };
+        let vector = self.vector(ty, count);
+        let held = self.define(&format!("held_{}", shape(ty, count)), || {
+            format!(
+                "#if defined({feature}) && !defined(__clang__)\n\
+                 #define @(a) __extension__({{ {vector} $all = (a); __asm__(\"\" : \"+v\"($all)); $all; }})\n\
+                 #else\n#define @(a) (a)\n#endif"
+            )
+        });
+        format!("{held}({load})")
+    }
+
     /// `(test, a, b)`: `a` in the lanes where `test` is all ones, else `b`.
     pub fn select(&self, ty: Type, count: usize) -> String {
         let (vector, bits) = (self.vector(ty, count), self.vector(ty.same_size_signed(), count));
