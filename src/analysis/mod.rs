@@ -9,7 +9,6 @@ mod lifetime;
 mod points;
 mod reduction;
 mod reuse;
-mod touched;
 mod work;
 
 pub use accumulator::{accumulator, can_be_atomic, subtotal};
@@ -21,5 +20,4 @@ pub use lifetime::Lifetime;
 pub use points::Points;
 pub use reduction::Reduction;
 pub use reuse::{Reuse, UniformSet, uniform_sets};
-pub use touched::{doubtful_reads, surely_touched};
 pub use work::Work;

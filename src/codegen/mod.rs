@@ -3,6 +3,7 @@
 mod alignment;
 mod c;
 mod code;
+mod components;
 mod constants;
 mod copies;
 mod dispatch;
@@ -79,6 +80,7 @@ type Result<T> = std::result::Result<T, Error>;
 /// Writes the code for a schedule that has passed the legality check.
 pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel> {
     let (overwritten, reordered) = broken_freedoms(dependences, schedule)?;
+    let schedule = &components::apart(dependences.region(), schedule)?;
     let mut program = Program::new(dependences.region(), schedule);
     totals::take_turns(&mut program, dependences, &reordered);
     reductions::wrap_around(&mut program, &reordered);

@@ -5,8 +5,7 @@
 use itertools::Itertools;
 
 use super::program::{Effect, Home, Program, Side};
-use crate::analysis::{doubtful_reads, surely_touched};
-use crate::ir::{Access, Action, Expr, ExprKind};
+use crate::ir::{Access, Action, Expr, ExprKind, doubtful_reads, surely_touched};
 
 pub fn flatten(program: &mut Program) {
     for task in 0..program.originals {

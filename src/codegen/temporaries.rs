@@ -27,23 +27,37 @@ pub fn privatise(
             continue;
         }
         for lifetime in dependences.lifetimes(variable)? {
-            let is_user = |task: &usize| {
-                lifetime.statements.contains(&program.leaf(*task).statement)
-                    && program.references(*task).iter().any(|each| each.access.variable == variable)
-            };
-            let tasks = (0..program.originals).filter(is_user).collect_vec();
-            if !tasks.is_empty() {
-                Temporary { variable, lifetime, tasks }.store(program, dependences)?;
-                moved.insert(variable);
+            for temporary in Temporary::all(program, variable, lifetime) {
+                for piece in temporary.pieces(program)? {
+                    piece.store(program, dependences)?;
+                    moved.insert(variable);
+                }
             }
         }
     }
     Ok(moved)
 }
 
+/// The first `count` counters, with those that vectors run along at the end.
+fn lanes_last(program: &Program, tasks: &[usize], count: usize) -> Vec<usize> {
+    let leaves = tasks.iter().map(|&task| program.leaf(task));
+    let vectors =
+        leaves.filter_map(|leaf| Some((leaf, leaf.loops.iter().position(|each| each.lanes > 1)?)));
+    let deepest = vectors.max_by_key(|(leaf, _)| leaf.depth());
+    (0..count)
+        .sorted_by_key(|&at| deepest.is_some_and(|(leaf, level)| leaf.counters[at].uses(level)))
+        .collect()
+}
+
+#[derive(Clone)]
 struct Temporary<'a> {
     variable: VariableId,
-    lifetime: &'a Lifetime,
+    /// Its one cell, in an array that has only constant subscripts and so is a row of scalars.
+    only: Option<Access>,
+    /// The dimensions of any other local array.
+    whole: &'a [Affine],
+    /// The counters that tell its instances apart, in the order of a buffer's dimensions.
+    counters: Vec<usize>,
     /// In textual order.
     tasks: Vec<usize>,
 }
@@ -57,31 +71,92 @@ struct Touch {
     cell: Vec<Affine>,
 }
 
-impl Temporary<'_> {
-    fn store(&self, program: &mut Program, dependences: &Dependences) -> Result<()> {
-        let declared = &program.region[self.variable];
-        let whole = match &declared.storage {
-            Storage::Local { extents, .. } => &extents[..],
+impl Touch {
+    /// The pairs of iterations, of this leaf and then the other, that touch one cell.
+    fn meets(&self, other: &Self) -> Condition {
+        let later = other.cell.iter().map(|position| position.shift_levels(0, self.depth));
+        Condition::pairwise_equal(&self.cell, &later.collect_vec())
+            & &self.domain
+            & other.domain.shift_levels(0, self.depth)
+    }
+}
+
+impl<'a> Temporary<'a> {
+    fn all(program: &Program<'a>, variable: VariableId, lifetime: &Lifetime) -> Vec<Self> {
+        let tasks = (0..program.originals)
+            .filter(|&task| lifetime.statements.contains(&program.leaf(task).statement));
+        let uses = tasks.flat_map(|task| {
+            program.references(task).into_iter().map(move |each| (task, each.access))
+        });
+        let uses = uses.filter(|(_, access)| access.variable == variable).collect_vec();
+        let is_fixed = |access: &Access| {
+            access.cell().is_some_and(|cell| cell.iter().all(|at| at.as_constant().is_some()))
+        };
+        let is_scalars = uses.iter().all(|(_, access)| is_fixed(access));
+        let whole = match &program.region[variable].storage {
+            Storage::Local { extents, .. } if !is_scalars => &extents[..],
             _ => &[],
         };
-        let cell_of = |leaf: &Leaf, access: &Access| {
-            let subscripts = access.cell().filter(|_| whole.is_empty()).unwrap_or_default();
-            [&leaf.counters[..self.lifetime.depth], &subscripts].concat()
-        };
-        let mut touches = Vec::new();
-        for &task in &self.tasks {
-            let leaf = program.leaf(task);
-            for reference in
-                program.references(task).iter().filter(|each| each.access.variable == self.variable)
-            {
-                touches.push(Touch {
-                    domain: leaf.domain.clone(),
-                    depth: leaf.depth(),
-                    cell: cell_of(leaf, reference.access),
-                });
-            }
+        let cells = uses.iter().map(|&(_, access)| is_scalars.then_some(access)).unique();
+        let each = cells.map(|only| {
+            let users = uses.iter().filter(|(_, access)| only.is_none_or(|only| only == *access));
+            let tasks = users.map(|(task, _)| *task).dedup().collect_vec();
+            let counters = lanes_last(program, &tasks, lifetime.depth);
+            Self { variable, only: only.cloned(), whole, counters, tasks }
+        });
+        each.collect()
+    }
+
+    fn owns(&self, access: &Access) -> bool {
+        access.variable == self.variable && self.only.as_ref().is_none_or(|only| only == access)
+    }
+
+    /// Where loops were split, the copies of its statements that share no value with the others.
+    fn pieces(self, program: &Program) -> Result<Vec<Self>> {
+        if self.tasks.iter().map(|&task| program.leaf(task).statement).all_unique() {
+            return Ok(vec![self]);
         }
-        let touches = touches.into_iter().unique().collect_vec();
+        let mut pieces: Vec<Self> = Vec::new();
+        for &task in &self.tasks {
+            let mut own = Self { tasks: vec![task], ..self.clone() };
+            let touches = own.touches(program);
+            for other in std::mem::take(&mut pieces) {
+                let others = other.touches(program);
+                let pairs = touches.iter().cartesian_product(&others);
+                let meetings = pairs.map(|(a, b)| a.meets(b).is_satisfiable());
+                if meetings.process_results(|mut each| each.contains(&true))? {
+                    own.tasks.extend(other.tasks);
+                } else {
+                    pieces.push(other);
+                }
+            }
+            own.tasks.sort_unstable();
+            pieces.push(own);
+        }
+        Ok(pieces)
+    }
+
+    fn cell_of(&self, leaf: &Leaf, access: &Access) -> Vec<Affine> {
+        let counters = self.counters.iter().map(|&at| leaf.counters[at].clone());
+        let subscripts = access.cell().filter(|_| self.whole.is_empty());
+        counters.chain(subscripts.unwrap_or_default()).collect()
+    }
+
+    fn touches(&self, program: &Program) -> Vec<Touch> {
+        let each = self.tasks.iter().flat_map(|&task| {
+            let (leaf, references) = (program.leaf(task), program.references(task).into_iter());
+            references.filter(|each| self.owns(each.access)).map(|each| Touch {
+                domain: leaf.domain.clone(),
+                depth: leaf.depth(),
+                cell: self.cell_of(leaf, each.access),
+            })
+        });
+        each.unique().collect()
+    }
+
+    fn store(&self, program: &mut Program, dependences: &Dependences) -> Result<()> {
+        let (declared, whole) = (&program.region[self.variable], self.whole);
+        let touches = self.touches(program);
         let (first, last) = (self.tasks[0], self.tasks[self.tasks.len() - 1]);
         let loops = program.leaf(first).loops.clone();
         let mut level = private_levels(
@@ -116,10 +191,10 @@ impl Temporary<'_> {
         for &task in &self.tasks {
             let leaf = program.leaf(task).clone();
             let redirect = |access: Access| {
-                if access.variable != self.variable {
+                if !self.owns(&access) {
                     return access;
                 }
-                let own = window::subscripts(&windows, &cell_of(&leaf, &access))
+                let own = window::subscripts(&windows, &self.cell_of(&leaf, &access))
                     .into_iter()
                     .map(Subscript::Affine);
                 Access {
@@ -133,6 +208,9 @@ impl Temporary<'_> {
             if declared.outlives {
                 for (target, instances) in dependences.last_writes(leaf.statement, self.variable)? {
                     let target = target.map(&|position| leaf.place(position));
+                    if !self.owns(&target) {
+                        continue;
+                    }
                     let value = Expr::load(redirect(target.clone()), declared.ty);
                     let loops =
                         leaf.loops[level..].iter().map(|each| Loop::named(&each.name)).collect();
@@ -155,10 +233,7 @@ impl Temporary<'_> {
 fn private_levels(touches: &[Touch], shared: usize) -> Result<usize> {
     let mut private = shared;
     for [a, b] in touches.iter().array_combinations_with_replacement() {
-        let later = b.cell.iter().map(|position| position.shift_levels(0, a.depth)).collect_vec();
-        let meet = Condition::pairwise_equal(&a.cell, &later)
-            & &a.domain
-            & b.domain.shift_levels(0, a.depth);
+        let meet = a.meets(b);
         for level in 0..private {
             if !meet
                 .implies(&Condition::equal(Affine::level(level), Affine::level(a.depth + level)))?

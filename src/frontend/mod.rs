@@ -5,6 +5,7 @@
 
 mod c;
 mod dead_stores;
+mod extremes;
 mod final_value;
 mod fortran;
 mod induction;

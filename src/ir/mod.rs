@@ -21,6 +21,7 @@ mod solve;
 mod spell;
 mod statement;
 mod switch;
+mod touched;
 mod types;
 
 pub use access::{Access, Subscript};
@@ -38,4 +39,5 @@ pub use site::{Directive, Exposed, FortranSite, MacroUse, Site, Span};
 pub use spell::{Names, Precedence, Text, unused_name};
 pub use statement::{Action, Reference, Statement};
 pub use switch::Switch;
+pub use touched::{doubtful_reads, surely_touched, surely_written};
 pub use types::Type;

@@ -66,15 +66,21 @@ impl Action {
 
     /// The same effect as one assignment, if this only chooses whether to set a scalar.
     pub fn as_selection(&self) -> Self {
-        let Self::If { test, then, otherwise } = self else { return self.clone() };
-        match (&then[..], &otherwise[..]) {
-            ([Self::Assign { target, value }], []) if target.subscripts.is_empty() => {
-                let kept = Expr::load(target.clone(), value.ty);
-                let kind = ExprKind::Select(test.clone().into(), value.clone().into(), kept.into());
-                Self::Assign { target: target.clone(), value: Expr { kind, ty: value.ty } }
-            }
-            _ => self.clone(),
-        }
+        let sets_scalar = |choice: &Self| {
+            choice.as_assignment().is_some_and(|(target, _)| target.subscripts.is_empty())
+        };
+        self.as_choice().filter(sets_scalar).unwrap_or_else(|| self.clone())
+    }
+
+    /// `x = c ? a : x`, if this is `if (c) x = a;`.
+    pub fn as_choice(&self) -> Option<Self> {
+        let Self::If { test, then, otherwise } = self else { return None };
+        let ([Self::Assign { target, value }], []) = (&then[..], &otherwise[..]) else {
+            return None;
+        };
+        let kept = Expr::load(target.clone(), value.ty);
+        let kind = ExprKind::Select(test.clone().into(), value.clone().into(), kept.into());
+        Some(Self::Assign { target: target.clone(), value: Expr { kind, ty: value.ty } })
     }
 
     /// Every read and write. An assignment's write comes after its reads.

@@ -2,15 +2,29 @@
 
 use itertools::Itertools;
 
-use crate::ir::{Access, Action, Condition, Region};
+use super::{Access, Action, Condition, Reference, Region};
 use crate::isl::Result;
 
 /// Where, among iterations of `depth` loops, `cell` is one that the region is sure to touch.
 pub fn surely_touched(region: &Region, cell: &Access, depth: usize) -> Result<Condition> {
+    surely(region, cell, depth, |_| true)
+}
+
+/// The same, for a cell that it is sure to write.
+pub fn surely_written(region: &Region, cell: &Access, depth: usize) -> Result<Condition> {
+    surely(region, cell, depth, |reference| reference.writes)
+}
+
+fn surely(
+    region: &Region,
+    cell: &Access,
+    depth: usize,
+    counts: impl Fn(&Reference) -> bool,
+) -> Result<Condition> {
     let mut touched = Condition::FALSE;
     for (number, statement) in region.statements.iter().enumerate() {
         let is_exact = |access: &Access| access.cell().is_some() && cell.cell().is_some();
-        for reference in statement.action.references() {
+        for reference in statement.action.references().into_iter().filter(&counts) {
             let other = reference.access;
             if reference.certain && other.variable == cell.variable && is_exact(other) {
                 let meets =
