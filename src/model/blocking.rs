@@ -9,7 +9,7 @@ use super::contraction::Roles;
 use super::nest::plan_blocks;
 use super::plan::{Part, Plan, at_level, statements};
 use crate::ir::{Affine, Leaf};
-use crate::transform::{Factor, Primitive};
+use crate::transform::{Factor, Primitive, natural_lanes};
 
 /// Blocks the sum's loop, and splits the loops whose results it reads.
 pub fn by_reduction<'a>(before: &Plan<'a>, part: Part, heavy: usize) -> Option<Plan<'a>> {
@@ -34,7 +34,7 @@ pub fn by_reduction<'a>(before: &Plan<'a>, part: Part, heavy: usize) -> Option<P
         })?;
         split_at(&mut plan, nest, &size, |size| format!("{sign}{other} >= {size} * {block}"))?;
     }
-    Some(plan_blocks(plan.if_legal(part).filter(|_| !feeding.is_empty())?, part, heavy))
+    Some(plan_blocks(plan.if_legal(part).filter(|_| !feeding.is_empty())?, part, heavy, 1))
 }
 
 /// Blocks the outer loop, and splits off the terms that earlier blocks have finished.
@@ -57,9 +57,11 @@ pub fn by_rows<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
         statements(&before.numbers(part))
     ));
     plan.note("Those of earlier blocks are ready, so their terms are split off.");
-    let size = plan.knob(&format!("{rows}_block"), 8, [16, 32]);
+    let lanes =
+        natural_lanes(before.region(), before.leaves(part), before.context.machine.vector_bytes);
+    let size = plan.knob(&format!("{rows}_block"), lanes.max(8), [8, 16, 32]);
     let block = plan.tile(&before.numbers(part), rows, size.clone(), at_level(part.top))?;
-    plan.split(&[leaf.number], part.top + 1, &size, |size| {
+    plan.split(&[leaf.number], part.top + 1, [&size], |[size]| {
         format!("{sign}{terms} < {size} * {block}")
     })?;
     let bulk = plan.around(leaf.number, part.top + 1);
@@ -70,7 +72,7 @@ pub fn by_rows<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
         Primitive::UnrollAndJam { target: rows.as_str().into(), factor: size },
     )?;
     freed.if_legal(bulk)?;
-    Some(plan_blocks(plan.if_legal(part)?, part, leaf.number))
+    Some(plan_blocks(plan.if_legal(part)?, part, leaf.number, 1))
 }
 
 fn split_at(
@@ -79,7 +81,7 @@ fn split_at(
     size: &Factor,
     condition: impl Fn(&str) -> String,
 ) -> Option<()> {
-    plan.split(&plan.numbers(nest), nest.top + 1, size, condition)
+    plan.split(&plan.numbers(nest), nest.top + 1, [size], |[size]| condition(size)).map(drop)
 }
 
 /// The sign that makes the source's counter rise with the loop at `level`.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::plan::Plan;
-use crate::ir::{Access, Affine, Leaf, Names, Subscript};
+use crate::ir::{Access, Affine, Leaf, Names, Storage, Subscript};
 
 /// One distinct reference of a leaf.
 #[derive(Clone)]
@@ -85,7 +85,12 @@ impl Plan<'_> {
                 .map(|&dimension| access.subscripts[dimension].clone())
                 .collect();
         }
-        if !access.subscripts.is_empty() {
+        // Loops that are unrolled fully make scalars of a small array.
+        let is_fixed = |cell: Vec<Affine>| {
+            (0..self.live_depth(leaf)).all(|level| cell.iter().all(|at| !at.uses(level)))
+        };
+        let is_local = matches!(self.region()[access.variable].storage, Storage::Local { .. });
+        if !(access.subscripts.is_empty() || is_local && access.cell().is_some_and(is_fixed)) {
             return (access, false);
         }
         let Some(lifetime) = self.draft.dependences().lifetime_at(leaf.statement, access.variable)
@@ -94,18 +99,24 @@ impl Plan<'_> {
         };
         let (private, carrying) = leaf.counters.split_at(lifetime.depth);
         let depth = private.iter().map(|counter| counter.depth()).max().unwrap_or(0);
-        let users = self
-            .schedule()
-            .leaves
-            .iter()
-            .positions(|other| lifetime.statements.contains(&other.statement));
+        // A temporary that lasts one iteration is shared only within one piece of a split loop.
+        let is_other_piece = |other: &Leaf| {
+            let mut beside =
+                self.schedule().leaves.iter().filter(|it| it.statement == other.statement);
+            carrying.is_empty()
+                && other.domain != leaf.domain
+                && beside.any(|it| it.domain == leaf.domain)
+        };
+        let users = self.schedule().leaves.iter().positions(|other| {
+            lifetime.statements.contains(&other.statement) && !is_other_piece(other)
+        });
         let shared = users
             .minmax()
             .into_option()
             .map_or(0, |(first, last)| self.schedule().shared(first, last));
         let is_register = shared >= depth
             && carrying.iter().all(|counter| (0..depth).all(|level| !counter.uses(level)));
-        access.subscripts = private.iter().cloned().map(Subscript::Affine).collect();
+        access.subscripts.splice(0..0, private.iter().cloned().map(Subscript::Affine));
         (access, is_register)
     }
 

@@ -12,6 +12,9 @@ use crate::analysis::folded_parts;
 use crate::ir::{Affine, Leaf};
 use crate::transform::{CopyOptions, Factor, Primitive, natural_lanes};
 
+/// A temporary must be kept for every term, which pays only if each is used this often.
+const LEAST_REUSE_OF_A_TEMPORARY: f64 = 8.0;
+
 /// What each free loop of a contraction is for, by level.
 pub struct Roles {
     /// The loop that vectors run along.
@@ -36,7 +39,7 @@ impl Roles {
         }
         let summed = operands
             .iter()
-            .filter(|cell| sums.iter().any(|&level| cell.access.uses(level)))
+            .filter(|cell| sums.iter().any(|&level| cell.moves_with(level)))
             .collect_vec();
         let lanes = lanes(plan, leaf) as f64;
         let merit = |&(row, column): &(usize, usize)| {
@@ -53,7 +56,13 @@ impl Roles {
         let shares_loads = |&(row, column): &(usize, usize)| {
             row != column
                 && trips[row] > 1.0
-                && summed.iter().all(|cell| !(cell.access.uses(row) && cell.access.uses(column)))
+                && summed.iter().all(|cell| {
+                    let least =
+                        if cell.private.is_empty() { 0.0 } else { LEAST_REUSE_OF_A_TEMPORARY };
+                    [row, column]
+                        .iter()
+                        .any(|&level| !cell.moves_with(level) && trips[level] >= least)
+                })
         };
         let pairs =
             kept.iter().copied().cartesian_product(kept.iter().copied()).filter(shares_loads);

@@ -58,7 +58,7 @@ fn vectorize_one(plan: Plan, inner: Part) -> Plan {
 }
 
 /// Each cycle of statements in a loop of its own, so that a recurrence holds up no other statement.
-fn distributed<'a>(before: &Plan<'a>, inner: Part) -> Option<Plan<'a>> {
+pub fn distributed<'a>(before: &Plan<'a>, inner: Part) -> Option<Plan<'a>> {
     let singles = before.span(inner).map(|leaf| vec![leaf]).collect_vec();
     let groups =
         order_groups(before.draft.dependences(), before.schedule(), &singles, inner.top, |_, _| {

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 
 use super::plan::{Part, Plan, at_level, statements};
-use crate::analysis::{doubtful_reads, surely_touched};
-use crate::ir::{Condition, Leaf, Names};
+use crate::ir::{Condition, Leaf, Names, doubtful_reads, surely_touched};
 use crate::transform::Primitive;
 
 /// Edges that hold more of the instances than this are no edges.

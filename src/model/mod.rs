@@ -12,6 +12,7 @@ mod fusion;
 mod gathering;
 mod innermost;
 mod interior;
+mod intervals;
 mod nest;
 mod origin;
 mod plan;

@@ -5,7 +5,10 @@ use itertools::Itertools;
 use super::contraction::{self, Roles};
 use super::cost::price;
 use super::plan::{Part, Plan, at_level};
-use super::{blocking, fusion, gathering, interior, small, strips, sweep, time_tiles};
+use super::{
+    blocking, compiler, fusion, gathering, interior, intervals, small, strips, sweep, threads,
+    time_tiles,
+};
 use crate::ir::Leaf;
 use crate::transform::Primitive;
 
@@ -14,10 +17,18 @@ const MOST_NESTS: usize = 40;
 /// And by leaving a nest alone that has more statements than this.
 const MOST_STATEMENTS: usize = 64;
 
-pub fn plan_region(mut plan: Plan) -> Plan {
-    if plan.context.style.cache_blocks && plan.nests(plan.whole()).len() <= MOST_NESTS {
-        plan = fusion::fuse_streams(plan);
+pub fn plan_region(plan: Plan) -> Plan {
+    let whole = plan.whole();
+    let may_fuse = plan.context.style.cache_blocks && plan.nests(whole).len() <= MOST_NESTS;
+    let fused = if may_fuse { fusion::fuse_streams(plan.clone()) } else { plan.clone() };
+    if plan.context.threads == 1 || fused.schedule() == plan.schedule() {
+        return plan_nests(fused);
     }
+    // Fusion may leave no loop for threads to share.
+    threads::soonest([fused, plan].map(|start| threads::share(plan_nests(start))), whole)
+}
+
+fn plan_nests(mut plan: Plan) -> Plan {
     let whole = plan.whole();
     let work = |anchor: &usize| {
         plan.context.trips.instances(plan.heaviest(plan.around(*anchor, 0))) as u64
@@ -34,7 +45,13 @@ pub fn plan_region(mut plan: Plan) -> Plan {
         let nest = plan.around(anchor, 0);
         if plan.leaves(nest).len() <= MOST_STATEMENTS {
             let chosen = plan_nest(plan.clone(), nest, true);
-            plan = small::if_worthwhile(plan, chosen, nest);
+            let is_as_written = chosen.draft.steps().len() == plan.draft.steps().len();
+            let is_heaviest = plan.numbers(nest).contains(&plan.heaviest(whole).number);
+            plan = if is_as_written && is_heaviest {
+                compiler::leave(plan, nest)
+            } else {
+                small::if_worthwhile(plan, chosen, nest)
+            };
         }
     }
     plan
@@ -77,24 +94,31 @@ fn by_shape(plan: Plan, part: Part, may_block: bool) -> Plan {
         }
         None => None,
     };
-    special.unwrap_or_else(|| {
-        let in_strips = (may_block && plan.context.style.cache_blocks)
-            .then(|| strips::plan(&plan, part))
-            .flatten();
-        let without_edges = may_block.then(|| interior::split_off_edges(&plan, part)).flatten();
-        let without_edges = without_edges
-            .map(|apart| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false)));
-        let each = [Some(sweep::plan(plan, part, may_block)), in_strips, without_edges]
-            .into_iter()
-            .flatten();
-        cheapest(each, part)
-    })
+    let special = special.or_else(|| may_block.then(|| intervals::plan(&plan, part)).flatten());
+    special.unwrap_or_else(|| as_sweep(plan, part, may_block))
 }
 
-/// Plans what is inside the tile loop around `heavy`, and whatever of `part` tiling split off.
-pub fn plan_blocks(plan: Plan, part: Part, heavy: usize) -> Plan {
+/// A sweep, as it is or without its edges, or else in strips.
+fn as_sweep(plan: Plan, part: Part, may_block: bool) -> Plan {
+    let whole = sweep::plan(plan.clone(), part, may_block);
+    if !may_block {
+        return whole;
+    }
+    let without_edges = interior::split_off_edges(&plan, part)
+        .map(|apart| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false)));
+    let best = cheapest([whole].into_iter().chain(without_edges), part);
+    let pays = |serial: &Plan| price(serial, part) < price(&best, part);
+    match strips::plan(&plan, part, 1).filter(pays) {
+        Some(serial) if plan.context.threads == 1 => serial,
+        Some(serial) => strips::plan(&plan, part, plan.context.threads).unwrap_or(serial),
+        None => best,
+    }
+}
+
+/// Plans what is inside that many tile loops around `heavy`, and whatever of `part` tiling split off.
+pub fn plan_blocks(plan: Plan, part: Part, heavy: usize, tiles: usize) -> Plan {
     plan.each_nest(part, |plan, nest| {
-        let top = nest.top + usize::from(plan.numbers(nest).contains(&heavy));
+        let top = nest.top + if plan.numbers(nest).contains(&heavy) { tiles } else { 0 };
         plan.each_nest(nest.from(top), |plan, piece| plan_nest(plan, piece, false))
     })
 }

@@ -239,23 +239,25 @@ impl<'a> Plan<'a> {
         )
     }
 
-    /// Splits by a condition that is written in terms of a size.
-    pub fn split(
+    /// Splits by a condition that is written in terms of some sizes.
+    pub fn split<const N: usize>(
         &mut self,
         numbers: &[usize],
         level: usize,
-        size: &Factor,
-        condition: impl Fn(&str) -> String,
-    ) -> Option<()> {
-        let (lines, plain) = (self.lines.len(), condition(&size.value.to_string()));
-        self.step(numbers, Primitive::Split { target: at_level(level), condition: plain.clone() })?;
+        sizes: [&Factor; N],
+        condition: impl Fn(&[String; N]) -> String,
+    ) -> Option<Created> {
+        let (lines, plain) =
+            (self.lines.len(), condition(&sizes.map(|size| size.value.to_string())));
+        let created = self.step(
+            numbers,
+            Primitive::Split { target: at_level(level), condition: plain.clone() },
+        )?;
         if let Some(line) = self.lines.get_mut(lines) {
-            *line = line.replace(
-                &format!("{plain:?}"),
-                &format!("`{}`", condition(&format!("${{{size}}}"))),
-            );
+            let open = condition(&sizes.map(|size| format!("${{{size}}}")));
+            *line = line.replace(&format!("{plain:?}"), &format!("`{open}`"));
         }
-        Some(())
+        Some(created)
     }
 }
 

@@ -3,10 +3,12 @@
 
 use itertools::Itertools;
 
+use super::cells::Cell;
 use super::cost::price;
 use super::innermost::{self, innermost_loops};
 use super::nest::plan_nest;
 use super::plan::{Part, Plan, at_level, fixed, product, statements};
+use super::trips::{has_gaps, is_ragged};
 use super::{compiler, residence, wavefront, windows};
 use crate::ir::{Expr, Leaf};
 use crate::transform::{CopyOptions, Factor, Primitive, natural_lanes};
@@ -40,7 +42,7 @@ pub fn plan<'a>(before: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
 
     let mut start = before.clone();
     start.heading(format!("{}:", statements(&before.numbers(part))));
-    if compiler::is_narrow(&before, part) {
+    if compiler::is_narrow(&before, part) || compiler::is_interleaved(&before, part) {
         return compiler::leave(before, part);
     }
     let heavy = before.heaviest(part).number;
@@ -62,6 +64,8 @@ pub fn plan<'a>(before: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
                     .filter_map(|factor| treat(base, part, (heavy, level), treatment, factor));
                 each.map(|plan| (price(&plan, part), plan)).min_by(|a, b| a.0.total_cmp(&b.0))
             }));
+            let tiles = register_tiles(&ordered, part, heavy, level);
+            shapes.extend(tiles.into_iter().map(|plan| (price(&plan, part), plan)));
         }
         shapes.push((price(&with_vectors, part), with_vectors));
     }
@@ -111,6 +115,23 @@ pub fn orders<'a>(plan: &Plan<'a>, part: Part, heavy: usize) -> Vec<Plan<'a>> {
         .collect()
 }
 
+/// Vectors along the loop at `level`, if it walks along rows, with each other outer loop jammed.
+fn register_tiles<'a>(base: &Plan<'a>, part: Part, heavy: usize, level: usize) -> Vec<Plan<'a>> {
+    let leaf = base.leaf(heavy);
+    let cells = base.body(leaf).into_iter().flat_map(|member| base.cells(member));
+    let walks_rows =
+        cells.filter(|cell| !cell.is_register).all(|cell| cell.access.stride(level).is_some());
+    let vectors =
+        walks_rows.then(|| treat(base, part, (heavy, level), Treatment::Vectorize, 2)).flatten();
+    let others = (part.top..base.live_depth(leaf) - 1)
+        .rev()
+        .filter(|&other| other != level && !is_ragged(leaf, other))
+        .take(2);
+    others
+        .filter_map(|other| treat(vectors.as_ref()?, part, (heavy, other), Treatment::Jam, 4))
+        .collect()
+}
+
 fn treat<'a>(
     base: &Plan<'a>,
     part: Part,
@@ -135,6 +156,18 @@ fn treat<'a>(
         Treatment::Shuffle => jam_along_rows(&mut plan, base, base.around(heavy, level))?,
         Treatment::Jam | Treatment::Vectorize => {}
     }
+    if treatment != Treatment::Transpose && has_own_buffers(base, base.around(heavy, level)) {
+        // Those then hold one group of iterations, and not the whole loop's.
+        let (nest, bytes) =
+            (base.leaves(base.around(heavy, level)), base.context.machine.vector_bytes);
+        let lanes = if is_vector { natural_lanes(base.region(), nest, bytes) } else { 1 };
+        plan.tile(&members, name, product(&[&factor, &fixed(lanes)]), name.into())?;
+    }
+    if is_vector && has_gaps(leaf) {
+        // Under masks that change, a compiler would load what stays the same again and again.
+        let target = leaf.loops[level + 1].name.as_str().into();
+        plan.step(&base.numbers(base.around(heavy, level + 1)), Primitive::Hoist { target });
+    }
     if is_vector {
         plan.step(&members, Primitive::Vectorize { target: name.into(), lanes: None })?;
     }
@@ -148,6 +181,22 @@ fn treat<'a>(
         _ => plan.each_nest(part, |plan, nest| {
             if is_scalar(&plan, nest) { innermost::vectorize(plan, nest) } else { plan }
         }),
+    })
+}
+
+/// Whether a temporary that lives within one iteration of the nest's loop needs more than a register.
+fn has_own_buffers(plan: &Plan, nest: Part) -> bool {
+    let is_own = |cell: &Cell| {
+        let users = plan.schedule().leaves.iter().positions(|leaf| {
+            plan.cells(leaf).iter().any(|other| other.access.variable == cell.access.variable)
+        });
+        users.into_iter().all(|at| plan.span(nest).contains(&at))
+    };
+    let mut cells = plan.leaves(nest).iter().flat_map(|leaf| plan.cells(leaf));
+    cells.any(|cell| {
+        !cell.is_register
+            && cell.private.iter().any(|counter| counter.uses(nest.top))
+            && is_own(&cell)
     })
 }
 

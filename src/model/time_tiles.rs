@@ -6,8 +6,9 @@ use itertools::Itertools;
 use super::cost::footprint;
 use super::nest::plan_nest;
 use super::plan::{Part, Plan, at_level, near, statements};
+use super::threads::by_diagonals;
 use super::wavefront::is_recurrence;
-use crate::ir::{Affine, Condition, Threads};
+use crate::ir::{Affine, Condition};
 use crate::transform::{Created, Primitive, natural_lanes, pairs_within};
 
 const STEEPEST_SKEW: i64 = 16;
@@ -118,31 +119,10 @@ fn for_cache<'a>(before: &Plan<'a>, part: Part, cache: usize) -> Option<(Plan<'a
     let mut plan = plan.if_legal(part)?;
     let nest = plan.around(heavy.number, time);
     if context.threads > 1 {
-        plan = wavefront(&plan, nest, &tiles).unwrap_or(plan);
+        plan = by_diagonals(&plan, nest, [&tiles[0], &tiles[1]]).unwrap_or(plan);
     }
     let inside = nest.from(time + tiles.len() + 1);
     Some((plan.each_nest(inside, |plan, sweep| plan_nest(plan, sweep, false)), steps))
-}
-
-/// Tiles on one diagonal need nothing of each other.
-fn wavefront<'a>(before: &Plan<'a>, nest: Part, tiles: &[String]) -> Option<Plan<'a>> {
-    let (mut plan, members, [time, space]) =
-        (before.clone(), before.numbers(nest), tiles.first_chunk()?);
-    plan.note("Threads share the blocks of each diagonal.");
-    plan.step(
-        &members,
-        Primitive::Skew {
-            target: space.as_str().into(),
-            by: time.as_str().into(),
-            factor: 1.into(),
-        },
-    )?;
-    plan.permute(&members, &[space.clone(), time.clone()])?;
-    plan.step(
-        &members,
-        Primitive::Parallelize { target: time.as_str().into(), threads: Threads::default() },
-    )?;
-    plan.if_legal(nest)
 }
 
 /// The least skew by time, and a shift for each member, that leave no dependence running backwards

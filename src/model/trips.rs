@@ -69,6 +69,16 @@ impl Trips {
     }
 }
 
+/// Whether the bounds of a loop further in move with the loop at `level`.
+pub fn is_ragged(leaf: &Leaf, level: usize) -> bool {
+    leaf.domain.conjuncts().iter().any(|bound| bound.uses(level) && bound.depth() > level + 1)
+}
+
+/// Whether some iterations in the midst of the others are left out, as under `if (i != j)`.
+pub fn has_gaps(leaf: &Leaf) -> bool {
+    leaf.domain.conjuncts().iter().any(|part| matches!(part, Condition::Any(_)))
+}
+
 fn sized(value: &Affine, size: &impl Fn(usize) -> i64) -> Affine {
     value.replace(&|term| match term {
         Term::Parameter(number) => Some(size(*number).into()),
@@ -88,7 +98,10 @@ fn count(leaf: &Leaf, size: impl Fn(usize) -> i64) -> Vec<f64> {
         *trips = count as f64;
         // Never the last of several, since a loop's last tile may be nearly empty.
         let middle = if count > 2 { count / 2 } else { 0 };
-        domain = domain.map(&|value| value.with(level, &(first + middle * stride).into()));
+        let at = |nth: i64| domain.map(&|value| value.with(level, &(first + nth * stride).into()));
+
+        let is_gap = has_gaps(leaf) && at(middle).is_satisfiable() == Ok(false);
+        domain = at(middle + i64::from(is_gap));
     }
     trips
 }

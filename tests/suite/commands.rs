@@ -281,3 +281,20 @@ fn the_first_variant_is_a_recipe_for_what_optimize_writes() {
         printed(&scratch, "optimize gemm.c")
     );
 }
+
+#[test]
+fn the_model_knows_a_shape_however_it_is_spelled() {
+    let scratch = Scratch::new();
+    for (file, function, threads, wanted) in [
+        ("intervals.c", "by_length", 1, "combines its row and its column"),
+        ("intervals.c", "by_column", 2, "Threads share the blocks of each diagonal"),
+        ("components.c", "attract", 1, "\"c\", 3);"),
+        ("../../recipes/matvec/matvec.c", "matvec", 2, "Each thread takes a strip of i"),
+    ] {
+        let mut command = scratch.tilewright(&format!(
+            "variants --pick 1 --function {function} --threads {threads} --machine amd-epyc-zen5"
+        ));
+        let run = command.arg(repository("tests/cases").join(file)).assert().success();
+        assert_says(&text(&run.get_output().stdout), &[wanted]);
+    }
+}

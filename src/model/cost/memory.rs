@@ -202,7 +202,16 @@ fn extent(plan: &Plan, leaf: &Leaf, cell: &Cell, all: &[Cell], level: usize) -> 
     let row = lengths.pop().unwrap_or(1.0) * cell.bytes as f64;
     let (rows, line) =
         (lengths.iter().product::<f64>(), plan.context.machine.cache(0).line_bytes as f64);
-    let bytes = rows * (row / line).ceil() * line;
+    // Rows shorter than a line share it.
+    let packed = lengths
+        .len()
+        .checked_sub(1)
+        .filter(|&last| lengths[last] > 1.0)
+        .and_then(|last| pitch(plan, cell, last));
+    let bytes = rows
+        * packed
+            .map_or(f64::INFINITY, |pitch| (pitch as f64).max(row))
+            .min((row / line).ceil() * line);
     let is_copied = leaf.copies.iter().any(|copy| copy.redirects(cell.written_as));
     let stretches = if is_copied {
         1.0
@@ -247,11 +256,15 @@ fn stretch(plan: &Plan, leaf: &Leaf, cell: &Cell, level: usize) -> f64 {
             let moves = |position: &Subscript| position.as_affine().is_some_and(|it| it.uses(at));
             let next_row =
                 cell.access.subscripts.iter().position(moves).and_then(|it| pitch(plan, cell, it));
-            leaf.loops[at].width() == 1
-                && next_row.is_some_and(|pitch| bytes >= 0.85 * pitch as f64)
+            let width = leaf.loops[at].width() as i64;
+            // The prefetcher takes a few very short rows for one stream.
+            next_row.is_some_and(|pitch| {
+                bytes >= 0.85 * pitch as f64
+                    && (width == 1 || pitch.saturating_mul(width) <= PAGE_BYTES / 2)
+            })
         };
         match cell.access.stride(at) {
-            None if goes_on() => bytes *= count,
+            None if goes_on() => bytes *= count * leaf.loops[at].width() as f64,
             Some(_) if streams <= MOST_STREAMS => bytes *= count,
             Some(_) => break,
             None => streams *= count,

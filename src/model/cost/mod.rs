@@ -10,6 +10,7 @@ mod statement;
 pub use memory::{footprint, misses};
 
 use super::plan::{Part, Plan};
+use super::trips::is_ragged;
 use crate::ir::Leaf;
 
 /// Cycles for one run of the part's loops, with the loops outside it held still.
@@ -40,15 +41,10 @@ pub fn price(plan: &Plan, part: Part) -> f64 {
     let runs: f64 = trips.of(plan.heaviest(part))[..part.top].iter().product();
     let copies = |leaf: &Leaf| {
         // A bound that moves within a group repeats the body for the edge.
-        let is_ragged = |level: usize| {
-            leaf.domain
-                .conjuncts()
-                .iter()
-                .any(|bound| bound.uses(level) && bound.depth() > level + 1)
-        };
         let each = leaf.loops.iter().enumerate().filter(|(_, each)| each.width() > 1);
         let jammed = each.map(|(level, each)| {
-            (each.jam + 1) as f64 * if each.lanes == 1 && is_ragged(level) { 3.0 } else { 1.0 }
+            (each.jam + 1) as f64
+                * if each.lanes == 1 && is_ragged(leaf, level) { 3.0 } else { 1.0 }
         });
         let unrolled = leaf.loops.iter().map(|each| (each.unroll as f64).sqrt());
         jammed.chain(unrolled).product::<f64>()

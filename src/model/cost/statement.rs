@@ -65,14 +65,16 @@ impl Demand {
         (spills as f64, (all - spills) as f64)
     }
 
-    /// Whether another cell of the same row has been stored.
-    fn follows_a_store(&self, read: &Access) -> bool {
+    /// Whether a vector that overlaps this one in part has been stored.
+    fn follows_a_store(&self, read: &Access, lanes: f64) -> bool {
+        let mut stores = self.moved.iter().filter(|(_, writes)| *writes);
         let row = |cell: &Access| {
             (cell.variable, cell.subscripts.split_last().map(|(_, row)| row.to_vec()))
         };
-        let stores = self.moved.iter().filter(|(_, writes)| *writes);
+        let is_clear =
+            |store| read.distance_in_row(store).is_some_and(|it| it == 0 || it as f64 >= lanes);
         read.subscripts.len() > 1
-            && stores.into_iter().any(|(store, _)| store != read && row(store) == row(read))
+            && stores.any(|(store, _)| row(store) == row(read) && !is_clear(store))
     }
 
     pub fn add(&mut self, plan: &Plan, leaf: &Leaf, repeated: Option<usize>) {
@@ -111,7 +113,10 @@ impl Demand {
                 if is_used && self.moved.insert((access.clone(), writes)) {
                     let (slots, shuffles) = statement.cost(how, writes, nth == 0);
                     self.stalls += f64::from(
-                        how == Move::Whole && !writes && nth > 0 && self.follows_a_store(&access),
+                        how == Move::Whole
+                            && !writes
+                            && nth > 0
+                            && self.follows_a_store(&access, lanes),
                     );
                     *if writes { &mut self.stores } else { &mut self.loads } += slots;
                     self.operations += if is_vector { shuffles } else { 0.0 };
