@@ -35,6 +35,19 @@ pub(super) fn changed(answers: &[Answer], random: &mut Rng) -> Plan {
     plan
 }
 
+/// Each setting one step from the point's: the next integer either way, or any other name.
+pub(super) fn steps_from(answers: &[Answer]) -> impl Iterator<Item = (String, Value)> {
+    let open = answers.iter().filter(|it| it.question.name != VARIANT);
+    open.flat_map(|Answer { question, choice }| {
+        let is_next = move |&(at, value): &(usize, &Value)| match value {
+            Value::Integer(_) => at.abs_diff(*choice) == 1,
+            _ => at != *choice,
+        };
+        let options = question.options.iter().enumerate().filter(is_next);
+        options.map(|(_, value)| (question.name.clone(), value.clone()))
+    })
+}
+
 /// How like the point at these answers a plan is, from 0 to 1.
 pub(super) fn likeness(answers: &[Answer], plan: &Plan) -> f64 {
     let apart = answers.iter().map(|answer| {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::changes::{changed, likeness};
+use super::changes::{changed, likeness, steps_from};
 use super::forest::Forest;
 use super::scout::{Scout, Sight};
 use super::{Guide, Lesson, Plan, Strategy, at_random, following, plan_of};
@@ -37,6 +37,8 @@ const TEMPERATURE: f64 = 0.12;
 const MOST_OPTIMISM: f64 = 3.0;
 /// A new best point is a gain if the old one costs this.
 const GAIN: f64 = 0.02;
+/// How much the cost model counts in a step aside, against one like point that has been tried.
+const GUESS_WEIGHT: f64 = 0.5;
 /// What a value that is always invalid adds to a cost.
 const FUTILITY: f64 = 0.3;
 
@@ -50,6 +52,7 @@ pub(super) struct Surrogate {
     timed: Vec<Timed>,
     /// How many of them came after the last gain.
     stalled: usize,
+    picks: usize,
     /// Those that are waiting for one.
     pending: Vec<Vec<Answer>>,
     /// For each variant, untried points that the cost model has seen, the most promising first.
@@ -121,6 +124,13 @@ impl Surrogate {
 
     fn most_promising(&mut self, guide: &Guide) -> Option<Plan> {
         self.scout.refill();
+        self.picks += 1;
+        if self.stalled > 0
+            && self.picks.is_multiple_of(2)
+            && let Some(plan) = self.step_aside(guide)
+        {
+            return Some(plan);
+        }
         let outlook = self.outlook(guide);
         self.variants_by_lot().into_iter().find_map(|variant| {
             let prospects = self.prospect(variant, &outlook, guide);
@@ -128,6 +138,31 @@ impl Surrogate {
             self.prospects.insert(variant, prospects);
             best
         })
+    }
+
+    /// The best point with one setting moved to where the fast points have been least, whatever the
+    /// cost model says: it may be what keeps the search from there.
+    fn step_aside(&mut self, guide: &Guide) -> Option<Plan> {
+        let best = self.timed.first()?;
+        let mut steps = Vec::new();
+        for (name, value) in steps_from(&best.answers) {
+            let mut plan = best.plan.clone();
+            plan.insert(name.clone(), value.clone());
+            let is_known = self.seen.contains(&plan) || !self.scout.is_within(0.5);
+            let Some(sight) = (!is_known).then(|| self.scout.look(guide, &plan)).flatten() else {
+                continue;
+            };
+            let alike = self
+                .timed
+                .iter()
+                .map(|it| &it.answers)
+                .chain(&self.pending)
+                .filter(|it| plan_of(it).get(&name) == Some(&value));
+            let known: f64 = alike.map(|it| likeness(it, &plan)).sum();
+            steps.push((known + GUESS_WEIGHT * sight.guess, sight));
+        }
+        let untried = steps.into_iter().filter(|(_, sight)| !self.seen.contains(&sight.plan));
+        untried.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, sight)| sight.plan.clone())
     }
 
     fn outlook(&mut self, guide: &Guide) -> Outlook {

@@ -105,9 +105,16 @@ fn trials_needed(name: &str, sizes: &[(&str, i64)]) -> [usize; 2] {
 
 #[test]
 fn the_surrogate_needs_at_most_half_the_trials_of_random_search() {
-    let gemm = trials_needed("gemm", &[("m", 300), ("n", 320), ("p", 400)]);
-    let syr2k = trials_needed("syr2k", &[("n", 240), ("p", 200)]);
-    assert!([gemm, syr2k].iter().all(|[ours, random]| 2 * ours <= *random));
+    let spaces: [(_, &[_]); _] = [
+        ("gemm", &[("m", 300), ("n", 320), ("p", 400)]),
+        ("syr2k", &[("n", 240), ("p", 200)]),
+        ("convolution", &[("filters", 32), ("channels", 32), ("h", 48), ("w", 96)]),
+        ("diffusion", &[("steps", 32), ("n", 700)]),
+        ("nearest_distances", &[("points", 1000), ("centres", 200), ("d", 96)]),
+        ("wave", &[("steps", 12), ("n", 128)]),
+    ];
+    let needed = spaces.map(|(name, sizes)| trials_needed(name, sizes));
+    assert!(needed.iter().all(|[ours, random]| 2 * ours <= *random));
 }
 
 /// Most interchanged points are the worst of this space, and a few are its best.

@@ -206,15 +206,16 @@ impl Writer {
             return Node::leaf(line);
         }
         let counter = COUNTERS[self.counters.len()];
-        let target = Variable { rank: 1, ..scalar(&name, model.ty) };
+        let extent = if !self.is_fortran && self.rng.bool() { "3" } else { "s" };
+        let target = Variable { rank: 1, extent, ..scalar(&name, model.ty) };
         self.counters.push(Counter { raw: counter.to_owned(), position: counter.to_owned() });
         let value = self.stored(&target, 1000);
         self.counters.pop();
         self.locals.push(target.clone());
         self.temporaries.push(target);
-        let header = format!("for (int {counter} = 0; {counter} < s; {counter}++)");
+        let header = format!("for (int {counter} = 0; {counter} < {extent}; {counter}++)");
         Node::leaf(self.either(
-            format!("{} {name}[s]; {header} {name}[{counter}] = {value};", model.ty),
+            format!("{} {name}[{extent}]; {header} {name}[{counter}] = {value};", model.ty),
             format!("do {counter} = 0, s - 1; {name}({counter} + 1) = {value}; end do"),
         ))
     }
@@ -253,7 +254,13 @@ impl Writer {
             _ => pick(&mut self.rng, &self.outputs[..2]),
         };
         let cell = self.cell(&target);
-        match self.rng.u32(..8) {
+        match self.rng.u32(..9) {
+            8 => {
+                let (value, order) =
+                    (self.stored(&target, 1000), pick(&mut self.rng, &["<", ">="]));
+                let choice = format!("if ({value} {order} {cell}) {cell} = {value};");
+                self.either(format!("{{ {choice} }}"), choice)
+            }
             0..=3 if self.is_fortran => format!("{cell} = {cell} + {};", self.stored(&target, 16)),
             4.. if self.is_fortran => format!("{cell} = {};", self.stored(&target, 1000)),
             0..=2 => format!("{cell} += {};", self.stored(&target, 16)),
@@ -374,6 +381,7 @@ impl Writer {
         let mut forms = vec!["@", "$", "0", "s - 1 - @", "@ / 2"];
         forms.extend(self.either(["@ % 3", "P[@]"], ["mod(@, 3)", "P(@)"]));
         match extent {
+            "3" => forms = vec![pick(&mut self.rng, &["0", "1", "2"]), "@ % 3"],
             "(s + 2)" if self.rng.bool() => return format!("{position} + {}", self.rng.u32(1..=2)),
             "(2 * s)" => {
                 forms.extend(["@ + $", "@ + $", "2 * @", "2 * @ + 1", "s + @ - $", "@ + 1"])
