@@ -5,9 +5,9 @@
 use itertools::Itertools;
 
 use super::cells::Cell;
-use super::contraction::Roles;
 use super::nest::plan_blocks;
 use super::plan::{Part, Plan, at_level, statements};
+use super::roles::Roles;
 use crate::ir::{Affine, Leaf};
 use crate::transform::{Factor, Primitive, natural_lanes};
 
@@ -16,7 +16,7 @@ pub fn by_reduction<'a>(before: &Plan<'a>, part: Part, heavy: usize) -> Option<P
     let leaf = before.leaf(heavy);
     let sum = *Roles::of(before, leaf, part.top)?.sums.first()?;
     let feeding = feeding_loops(before, part, leaf, sum);
-    let sign = direction(before, leaf, sum)?;
+    let counted = counting_as(before, leaf, sum)?;
     let mut plan = before.clone();
     let name = &leaf.loops[sum].name;
     plan.heading(format!(
@@ -28,11 +28,9 @@ pub fn by_reduction<'a>(before: &Plan<'a>, part: Part, heavy: usize) -> Option<P
     let size = plan.knob(&format!("{name}_block"), 96, [32, 48, 64, 128, 192]);
     let block = plan.tile(&before.numbers(part), name, size.clone(), at_level(part.top))?;
     let nest = plan.around(heavy, part.top);
-    for other in &feeding {
-        split_at(&mut plan, nest, &size, |size| {
-            format!("{sign}{other} < {size} * {block} + {size}")
-        })?;
-        split_at(&mut plan, nest, &size, |size| format!("{sign}{other} >= {size} * {block}"))?;
+    for other in feeding.iter().map(|name| counted(name)) {
+        split_at(&mut plan, nest, &size, |size| format!("{other} < {size} * {block} + {size}"))?;
+        split_at(&mut plan, nest, &size, |size| format!("{other} >= {size} * {block}"))?;
     }
     Some(plan_blocks(plan.if_legal(part).filter(|_| !feeding.is_empty())?, part, heavy, 1))
 }
@@ -50,7 +48,7 @@ pub fn by_rows<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
     {
         return None;
     }
-    let (sign, terms) = (direction(before, leaf, part.top)?, &leaf.loops[sum].name);
+    let (counted, terms) = (counting_as(before, leaf, part.top)?, &leaf.loops[sum].name);
     let mut plan = before.clone();
     plan.heading(format!(
         "{}: the sum over {terms} reads results of {rows}.",
@@ -62,7 +60,7 @@ pub fn by_rows<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
     let size = plan.knob(&format!("{rows}_block"), lanes.max(8), [8, 16, 32]);
     let block = plan.tile(&before.numbers(part), rows, size.clone(), at_level(part.top))?;
     plan.split(&[leaf.number], part.top + 1, [&size], |[size]| {
-        format!("{sign}{terms} < {size} * {block}")
+        format!("{} < {size} * {block}", counted(terms))
     })?;
     let bulk = plan.around(leaf.number, part.top + 1);
     // The split pays only if it frees the rows.
@@ -84,14 +82,18 @@ fn split_at(
     plan.split(&plan.numbers(nest), nest.top + 1, [size], |[size]| condition(size)).map(drop)
 }
 
-/// The sign that makes the source's counter rise with the loop at `level`.
-fn direction(plan: &Plan, leaf: &Leaf, level: usize) -> Option<&'static str> {
+/// Spells a counter of the source so that it counts as the loop at `level` does.
+fn counting_as(plan: &Plan, leaf: &Leaf, level: usize) -> Option<impl Fn(&str) -> String + use<>> {
     let counter = &leaf.counters
         [plan.region().schedule.leaves[leaf.statement].level_of(&leaf.loops[level].name)?];
-    [("", 1), ("-", -1)]
-        .into_iter()
-        .find(|&(_, sign)| *counter == Affine::level(level) * sign)
-        .map(|(text, _)| text)
+    let (sign, offset) = [("", 1), ("-", -1)].into_iter().find_map(|(text, sign)| {
+        Some((text, (Affine::level(level) - counter.clone() * sign).as_constant()?))
+    })?;
+    Some(move |name: &str| match offset {
+        0 => format!("{sign}{name}"),
+        1.. => format!("{sign}{name} + {offset}"),
+        _ => format!("{sign}{name} - {}", -offset),
+    })
 }
 
 /// The loops around `reader` that write, in some dimension, the positions that `sum` reads there.

@@ -3,9 +3,9 @@
 
 use itertools::Itertools;
 
-use super::contraction::Roles;
 use super::cost::footprint;
 use super::plan::{Part, Plan, at_level, statements};
+use super::roles::Roles;
 use crate::ir::{Affine, VariableId};
 use crate::transform::{Primitive, pairs_within};
 

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use super::contraction::{self, Roles};
 use super::cost::price;
 use super::plan::{Part, Plan, at_level};
+use super::roles::Roles;
 use super::{
-    blocking, compiler, fusion, gathering, interior, intervals, small, strips, sweep, threads,
-    time_tiles,
+    blocking, compiler, contraction, fusion, gathering, interior, intervals, small, strips, sweep,
+    threads, time_tiles,
 };
 use crate::ir::Leaf;
 use crate::transform::Primitive;

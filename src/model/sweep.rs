@@ -121,8 +121,9 @@ fn register_tiles<'a>(base: &Plan<'a>, part: Part, heavy: usize, level: usize) -
     let cells = base.body(leaf).into_iter().flat_map(|member| base.cells(member));
     let walks_rows =
         cells.filter(|cell| !cell.is_register).all(|cell| cell.access.stride(level).is_some());
-    let vectors =
-        walks_rows.then(|| treat(base, part, (heavy, level), Treatment::Vectorize, 2)).flatten();
+    let vectors = (walks_rows && !is_ragged(leaf, level))
+        .then(|| treat(base, part, (heavy, level), Treatment::Vectorize, 2))
+        .flatten();
     let others = (part.top..base.live_depth(leaf) - 1)
         .rev()
         .filter(|&other| other != level && !is_ragged(leaf, other))

@@ -202,6 +202,10 @@ impl Statement<'_> {
             Move::Whole if self.vector == self.repeated && (is_first_copy || !writes) => (1.2, 0.0),
             Move::Whole if writes => (2.5, 0.0),
             Move::Whole => (1.6, 0.0),
+            // gfortran turns a block by way of memory.
+            Move::Shuffled if self.plan.region().site.fortran.is_some() => {
+                (0.5 * self.lanes, 0.5 * self.lanes)
+            }
             Move::Shuffled => (if writes { 2.5 } else { 1.6 }, 0.6 * self.lanes.log2()),
             Move::Passed => (1.0, 1.0),
             Move::Spaced(stride) => (1.5 * stride, stride),
