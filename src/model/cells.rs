@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::plan::Plan;
-use crate::ir::{Access, Affine, Leaf, Names, Storage, Subscript};
+use crate::ir::{Access, Affine, Leaf, Names, Storage, Subscript, VariableId};
 
 /// One distinct reference of a leaf.
 #[derive(Clone)]
@@ -85,12 +85,7 @@ impl Plan<'_> {
                 .map(|&dimension| access.subscripts[dimension].clone())
                 .collect();
         }
-        // Loops that are unrolled fully make scalars of a small array.
-        let is_fixed = |cell: Vec<Affine>| {
-            (0..self.live_depth(leaf)).all(|level| cell.iter().all(|at| !at.uses(level)))
-        };
-        let is_local = matches!(self.region()[access.variable].storage, Storage::Local { .. });
-        if !(access.subscripts.is_empty() || is_local && access.cell().is_some_and(is_fixed)) {
+        if !access.subscripts.is_empty() && !self.is_scalars(access.variable) {
             return (access, false);
         }
         let Some(lifetime) = self.draft.dependences().lifetime_at(leaf.statement, access.variable)
@@ -118,6 +113,20 @@ impl Plan<'_> {
             && carrying.iter().all(|counter| (0..depth).all(|level| !counter.uses(level)));
         access.subscripts.splice(0..0, private.iter().cloned().map(Subscript::Affine));
         (access, is_register)
+    }
+
+    /// Whether it is a local array of which loops that are unrolled fully make a row of scalars.
+    fn is_scalars(&self, variable: VariableId) -> bool {
+        let is_fixed = |leaf: &Leaf| {
+            let references = self.region().statements[leaf.statement].action.references();
+            references.iter().filter(|each| each.access.variable == variable).all(|each| {
+                let access = each.access.map(&|position| leaf.place(position));
+                access.cell().is_some()
+                    && (0..self.live_depth(leaf)).all(|level| !access.uses(level))
+            })
+        };
+        matches!(self.region()[variable].storage, Storage::Local { .. })
+            && self.schedule().leaves.iter().all(is_fixed)
     }
 
     /// A reference as the user wrote it.

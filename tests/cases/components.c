@@ -34,12 +34,24 @@ void strain(int n, double e[n], double p[n][3]) {
 #pragma endscop
 }
 
+/* One constant subscript does not make scalars of an array. */
+void relative(int n, double e[n], double p[n][3]) {
+#pragma scop
+  for (int c = 0; c < 3; c++) {
+    double t[n];
+    for (int i = 0; i < n; i++) t[i] = p[i][c] * e[i];
+    for (int i = 0; i < n; i++) e[i] = t[i] - t[0];
+  }
+#pragma endscop
+}
+
 int main(void) {
   EACH_SIZE(size) {
     int n = size + 1;
     void *a = doubles(3 * n, 1), *p = doubles(3 * n, 2), *e = doubles(n, 3);
     attract(n, a, p);
     strain(n, e, p);
+    relative(n, e, p);
     finish(a, 3 * n * sizeof(double));
     finish(e, n * sizeof(double));
     finish(p, 0);
