@@ -36,10 +36,12 @@ struct Timetable<'a> {
 }
 
 impl<'a> Timetable<'a> {
-    fn of(schedule: &'a Schedule, sizes: &Point) -> Verdict<Self> {
+    /// There is none if the instances take too long to list.
+    fn of(schedule: &'a Schedule, sizes: &Point) -> Verdict<Option<Self>> {
         let mut times = BTreeMap::new();
         for (position, leaf) in schedule.leaves.iter().enumerate() {
-            for levels in points(&leaf.domain, leaf.depth(), sizes) {
+            let Some(all) = points(&leaf.domain, leaf.depth(), sizes) else { return Ok(None) };
+            for levels in all {
                 let at = Point { levels, ..sizes.clone() };
                 let counters = leaf.counters.iter().map(|counter| counter.evaluate(&at)).collect();
                 if times.insert((leaf.statement, counters), (position, at.levels)).is_some() {
@@ -47,7 +49,7 @@ impl<'a> Timetable<'a> {
                 }
             }
         }
-        Ok(Self { schedule, times })
+        Ok(Some(Self { schedule, times }))
     }
 
     /// The first loop around both in which they differ.
@@ -77,6 +79,14 @@ impl<'a> Timetable<'a> {
     }
 }
 
+/// The original's, and the draft's.
+fn timetables<'a>(
+    draft: &'a Draft,
+    sizes: &Point,
+) -> Verdict<Option<(Timetable<'a>, Timetable<'a>)>> {
+    Ok(Timetable::of(&draft.region().schedule, sizes)?.zip(Timetable::of(draft.schedule(), sizes)?))
+}
+
 fn is_threaded(leaf: &Leaf, level: usize) -> bool {
     leaf.threads().is_some_and(|(first, threads)| (first..=first + threads.joined).contains(&level))
 }
@@ -87,8 +97,9 @@ fn placed(access: &Access, counters: &[i64], sizes: &Point) -> Access {
 }
 
 /// Checks that a draft which was accepted runs the same instances, and keeps every conflict in order.
-pub fn acceptance_is_right(draft: &Draft) -> Verdict {
-    [(2, 4), (4, 3)].into_iter().try_for_each(|(n, m)| {
+/// Gives whether they could be listed.
+pub fn acceptance_is_right(draft: &Draft) -> Verdict<bool> {
+    [(2, 4), (4, 3)].into_iter().try_fold(true, |is_listed, (n, m)| {
         let named = [("n", n), ("m", m), ("s", 4)];
         let number = |name| draft.region().parameters.iter().position(|each| each.name == name);
         let given = named.into_iter().filter_map(|(name, size)| Some((number(name)?, size)));
@@ -97,14 +108,13 @@ pub fn acceptance_is_right(draft: &Draft) -> Verdict {
             &Point { parameters: given.collect(), levels: Vec::new() },
         );
         // Where the entry test fails, the original runs.
-        sizes.map_or(Ok(()), |sizes| keeps_order(draft, &sizes))
+        Ok(sizes.map_or(Ok(true), |sizes| keeps_order(draft, &sizes))? && is_listed)
     })
 }
 
-fn keeps_order(draft: &Draft, sizes: &Point) -> Verdict {
+fn keeps_order(draft: &Draft, sizes: &Point) -> Verdict<bool> {
     let (region, dependences) = (draft.region(), draft.dependences());
-    let (old, new) =
-        (Timetable::of(&region.schedule, sizes)?, Timetable::of(draft.schedule(), sizes)?);
+    let Some((old, new)) = timetables(draft, sizes)? else { return Ok(false) };
     if !old.times.keys().eq(new.times.keys()) {
         return Err(format!("other instances run\nat {sizes:?}"));
     }
@@ -144,7 +154,7 @@ fn keeps_order(draft: &Draft, sizes: &Point) -> Verdict {
             earlier.push((name, reference.writes));
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Checks that both instances exist, meet in a cell, and are scheduled as the example says.
@@ -157,7 +167,7 @@ pub fn counterexample_is_real(draft: &Draft, example: &Counterexample) -> Verdic
     if largest.saturating_pow(depth as u32) > MOST_INSTANCES {
         return Ok(false);
     }
-    let (old, new) = (Timetable::of(&region.schedule, sizes)?, Timetable::of(schedule, sizes)?);
+    let Some((old, new)) = timetables(draft, sizes)? else { return Ok(false) };
     let [a, b] = [first, second].map(|each| (each.statement, each.counters.clone()));
     let exist =
         [&a, &b].iter().all(|name| old.times.contains_key(name) && new.times.contains_key(name));

@@ -5,14 +5,19 @@ use tilewright::ir::{Affine, Condition, Point, Term};
 /// Far more than a few skews can make of a size, in multiples of it.
 const REACH: i64 = 1 << 9;
 
+/// Many skews and tiles on top of one another can take hours to rule out.
+const MOST_BOXES: usize = 1 << 25;
+
 /// The least and the greatest value.
 type Interval = (i64, i64);
 
-/// The values of `depth` levels at which the condition holds, with the parameters of `sizes`.
-pub fn points(condition: &Condition, depth: usize, sizes: &Point) -> Vec<Vec<i64>> {
+/// The values of `depth` levels at which the condition holds, with the parameters of `sizes`,
+/// unless they take too long to find.
+pub fn points(condition: &Condition, depth: usize, sizes: &Point) -> Option<Vec<Vec<i64>>> {
     let reach = REACH * sizes.parameters.values().map(|size| size.abs()).fold(8, i64::max);
     let (mut found, mut open) = (Vec::new(), vec![vec![(-reach, reach); depth]]);
-    while let Some(mut levels) = open.pop() {
+    for _ in 0..MOST_BOXES {
+        let Some(mut levels) = open.pop() else { return Some(found) };
         if !may_hold(condition, &levels, sizes) {
             continue;
         }
@@ -28,7 +33,7 @@ pub fn points(condition: &Condition, depth: usize, sizes: &Point) -> Vec<Vec<i64
             open.push(levels.clone());
         }
     }
-    found
+    None
 }
 
 /// Exact for a box of one point.
