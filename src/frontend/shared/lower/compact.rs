@@ -70,8 +70,8 @@ impl Lowering<'_> {
         }
         induction::substitute(&mut region);
         region.site.blocks = region.blocks();
-        // The reference still stores to these, so it needs to be given them.
         extremes::as_reductions(&mut region);
+        // The reference still stores to these, so it needs to be given them.
         let idle = dead_stores::remove(&mut region)
             .into_iter()
             .filter(|id| region[*id].storage == Storage::Scalar);
