@@ -17,8 +17,13 @@ pub fn promote(program: &mut Program) -> Result<()> {
             leaves.filter(|(at, leaf)| leaf.depth() > level && (leaf.shared <= level || *at == 0));
         for anchor in starts.map(|(_, leaf)| leaf.number).collect_vec() {
             for cell in candidates(program, program.branch(anchor, level), level) {
-                if is_undisturbed(program, program.branch(anchor, level), level, &cell)? {
-                    hold(program, (anchor, level), &cell)?;
+                let own = program.branch(anchor, level);
+                for span in [with_ends(program, own.clone(), level, &cell), own].into_iter().dedup()
+                {
+                    if is_undisturbed(program, span.clone(), level, &cell)? {
+                        hold(program, span, level, &cell)?;
+                        break;
+                    }
                 }
             }
         }
@@ -62,6 +67,20 @@ fn candidates(program: &Program, span: Range<usize>, level: usize) -> Vec<Access
         .filter(|access| !shared.contains(&access.variable))
         .filter(|access| !is_parallel && written.contains(&access.variable) && stays(access));
     cells.unique().cloned().collect()
+}
+
+/// A loop's leaves, and the statements on either side that use the cell too.
+fn with_ends(program: &Program, span: Range<usize>, level: usize, cell: &Access) -> Range<usize> {
+    let leaves = &program.schedule.leaves;
+    let is_end = |at: usize| {
+        leaves[at].depth() == level
+            && !program.tasks[leaves[at].number].is_atomic
+            && references(program, at..at + 1).any(|(_, each)| each.access == cell)
+    };
+    let before =
+        (0..span.start).rev().take_while(|&at| leaves[at + 1].shared == level && is_end(at));
+    let after = (span.end..leaves.len()).take_while(|&at| leaves[at].shared == level && is_end(at));
+    span.start - before.count()..span.end + after.count()
 }
 
 /// Whether the register would be the only way to the cell while the loop runs, for all the
@@ -112,26 +131,28 @@ fn is_undisturbed(
     Ok(true)
 }
 
-/// Keeps a cell in a new register during the loop at `level` around the task `anchor`.
+/// Keeps a cell in a new register during these loops and statements of a body at depth `level`.
 pub fn hold(
     program: &mut Program,
-    (anchor, level): (usize, usize),
+    span: Range<usize>,
+    level: usize,
     cell: &Access,
 ) -> Result<VariableId> {
-    let uses =
-        references(program, program.branch(anchor, level)).filter(|(_, each)| each.access == cell);
+    let [first, last] = [span.start, span.end - 1].map(|at| program.schedule.leaves[at].number);
+    let uses = references(program, span).filter(|(_, each)| each.access == cell);
     let uses =
         uses.map(|(leaf, each)| (leaf.number, leaf.domain.clone(), each.writes)).collect_vec();
     let ty = program[cell.variable].ty;
     let register =
         Access::new(program.add_symbol(cell.variable, "reg", ty, Home::Register { lanes: 1 }), []);
-    program.tasks[anchor].declares.push((level, register.variable));
+    program.tasks[first].declares.push((level, register.variable));
     for &(task, ..) in &uses {
         program.rewrite(task, |action| {
             action.map_accesses(&|access| if access == *cell { register.clone() } else { access })
         });
     }
-    for (side, target, source) in [(Side::Before, &register, cell), (Side::After, cell, &register)]
+    for (side, anchor, target, source) in
+        [(Side::Before, first, &register, cell), (Side::After, last, cell, &register)]
     {
         let domains = uses
             .iter()

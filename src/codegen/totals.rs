@@ -48,7 +48,7 @@ pub fn share(program: &mut Program, dependences: &Dependences, schedule: &Schedu
         if is_private {
             continue;
         }
-        let total = hold(program, (task, level), &cell)?;
+        let total = hold(program, program.branch(task, level), level, &cell)?;
         if matches!(operator, BinaryOp::Add | BinaryOp::Multiply) {
             // Totals may overflow on their way to one that does not.
             program.symbols[total.0].ty = program[total].ty.unsigned();

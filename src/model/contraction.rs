@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::cells::Cell;
 use super::plan::{Packing, Part, Plan, at_level, fixed, near, product, statements};
-use super::register_tile::Needs;
+use super::register_tile::{Needs, ROWS};
 use super::roles::{Roles, body_cells, lanes, panel_dimension, split_target};
 use super::trips::is_ragged;
 use crate::analysis::folded_parts;
@@ -209,8 +209,7 @@ impl Contraction<'_, '_> {
             broadcast: self.broadcast.len(),
         };
         let (rows, vectors) = needs.tile(registers);
-        let rows =
-            plan.knob(&format!("{}_rows", self.name(roles.row)), rows, [2, 3, 4, 5, 6, 8, 12]);
+        let rows = plan.knob(&format!("{}_rows", self.name(roles.row)), rows, ROWS);
         let vectors =
             plan.knob(&format!("{}_vectors", self.name(roles.column)), vectors, [1, 2, 3, 4, 5, 6]);
         plan.limit(&product(&[&rows, &vectors]), registers - 3, "registers");
@@ -290,8 +289,11 @@ impl Contraction<'_, '_> {
             .chain([&self.roles.row])
             .map(|&level| self.trips[level])
             .product();
+        // Read in place, the sum's own array would keep the sum out of registers.
+        let is_near =
+            self.fits(plan, cell, 1) && cell.access.variable != self.target.access.variable;
         let is_wanted = plan.context.style.packing != Packing::Avoided
-            && reuse >= 4 * blocks.rows.value as usize;
+            && reuse >= if is_near { 16 } else { 4 } * blocks.rows.value as usize;
         let pays = cell.access.stride(self.roles.column) != Some(1)
             || (is_wanted && (!self.fits(plan, cell, 0) || self.folds(plan, cell)));
         pays.then(|| CopyOptions {

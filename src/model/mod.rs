@@ -8,6 +8,7 @@ mod cells;
 mod compiler;
 mod contraction;
 mod cost;
+mod ends;
 mod fusion;
 mod gathering;
 mod innermost;

@@ -6,8 +6,8 @@ use super::cost::price;
 use super::plan::{Part, Plan, at_level};
 use super::roles::Roles;
 use super::{
-    blocking, compiler, contraction, fusion, gathering, interior, intervals, small, strips, sweep,
-    threads, time_tiles,
+    blocking, compiler, contraction, ends, fusion, gathering, interior, intervals, small, strips,
+    sweep, threads, time_tiles,
 };
 use crate::ir::Leaf;
 use crate::transform::Primitive;
@@ -19,7 +19,9 @@ const MOST_STATEMENTS: usize = 64;
 
 pub fn plan_region(plan: Plan) -> Plan {
     let whole = plan.whole();
-    let may_fuse = plan.context.style.cache_blocks && plan.nests(whole).len() <= MOST_NESTS;
+    let has_few_nests = plan.nests(whole).len() <= MOST_NESTS;
+    let plan = if has_few_nests { ends::join(plan) } else { plan };
+    let may_fuse = plan.context.style.cache_blocks && has_few_nests;
     let fused = if may_fuse { fusion::fuse_streams(plan.clone()) } else { plan.clone() };
     if plan.context.threads == 1 || fused.schedule() == plan.schedule() {
         return plan_nests(fused);
@@ -159,7 +161,8 @@ fn extract<'a>(plan: &Plan<'a>, part: Part, heavy: usize, may_block: bool) -> Op
         .iter()
         .filter(is_in_temporary)
         .filter(|other| other.depth() < leaf.depth() && is_scalar_sum);
-    let with_mates = mates.map(|mate| mate.number).chain(body.clone()).collect_vec();
+    let mates = mates.map(|mate| mate.number).chain(ends::beside(plan, leaf, part.top));
+    let with_mates = mates.chain(body.clone()).collect_vec();
     [with_mates, body.clone()].into_iter().dedup().find_map(|members| {
         let mut apart = plan.clone();
         apart

@@ -2,6 +2,8 @@
 
 /// With this many tiles along a row, its ragged end no longer matters.
 const MANY_TILES: usize = 4;
+/// The heights that are worth a try.
+pub const ROWS: [usize; 8] = [2, 3, 4, 5, 6, 8, 10, MOST_ROWS];
 const MOST_ROWS: usize = 12;
 /// The latency of a multiply-add, which a tile that is too small waits for.
 const LEAST_CYCLES: f64 = 4.0;
@@ -30,7 +32,11 @@ impl Needs {
         if self.is_ragged || needed >= MANY_TILES * usual {
             return with_rows(usual);
         }
-        let tiles = (usual.min(2)..=usual).rev().map(with_rows);
+        let lower = |(most, vectors): (usize, usize)| {
+            let fewer = ROWS.into_iter().rev().filter(move |&rows| rows < most);
+            [most].into_iter().chain(fewer).map(move |rows| (rows, vectors))
+        };
+        let tiles = (usual.min(2)..=usual).rev().map(with_rows).flat_map(lower);
         tiles.min_by(|a, b| self.cycles(*a).total_cmp(&self.cycles(*b))).expect("there is one")
     }
 

@@ -7,7 +7,7 @@ use super::cost::cycles;
 use super::innermost::{distributed, split_at_pivot};
 use super::plan::{Part, Plan, at_level};
 use super::trips::is_ragged;
-use crate::ir::Threads;
+use crate::ir::{Leaf, Threads};
 use crate::transform::Primitive;
 
 /// To start and join threads, and move the data that they share.
@@ -94,6 +94,9 @@ fn share_loop<'a>(before: &Plan<'a>, nest: Part) -> Option<Plan<'a>> {
 fn in_strips<'a>(before: &Plan<'a>, nest: Part) -> Option<Plan<'a>> {
     let heavy = before.heaviest(nest);
     let name = &heavy.loops.get(nest.top + 1)?.name;
+    if varies_in_work(before, heavy, nest.top + 1) {
+        return None;
+    }
     let share = before.context.trips.of(heavy)[nest.top + 1] as usize / before.context.threads;
     let width = Some(share).filter(|&share| share >= STRIP_CELLS)?.next_multiple_of(STRIP_CELLS);
     let mut plan = before.clone();
@@ -102,6 +105,16 @@ fn in_strips<'a>(before: &Plan<'a>, nest: Part) -> Option<Plan<'a>> {
     let target = plan.tile(&before.numbers(nest), name, width, at_level(nest.top))?.as_str().into();
     plan.step(&[heavy.number], Primitive::Parallelize { target, threads: Threads::default() })?;
     plan.if_legal(nest)
+}
+
+/// Whether the loop, or the one whose tiles it counts, picks the rows of a triangle.
+fn varies_in_work(plan: &Plan, leaf: &Leaf, level: usize) -> bool {
+    let written = &plan.region().schedule.leaves[leaf.statement];
+    let bounds = leaf.domain.conjuncts().iter().filter(|bound| bound.uses(level)).collect_vec();
+    let is_picked = |own: usize| own >= level && bounds.iter().any(|bound| bound.uses(own));
+    leaf.counters.iter().enumerate().any(|(at, counter)| {
+        is_ragged(written, at) && (0..leaf.depth()).any(|own| counter.uses(own) && is_picked(own))
+    })
 }
 
 /// Tiles on one diagonal need nothing of each other. The names are those of two tile loops.

@@ -288,6 +288,8 @@ fn the_model_knows_a_shape_however_it_is_spelled() {
     for (file, function, threads, wanted) in [
         ("intervals.c", "by_length", 1, "combines its row and its column"),
         ("intervals.c", "by_column", 2, "Threads share the blocks of each diagonal"),
+        ("ends.c", "layer", 1, "Statements 0, 1, 2: a contraction"),
+        ("../../recipes/covariance/covariance.c", "covariance", 2, "Threads share a_tile2"),
         ("components.c", "attract", 1, "\"c\", 3);"),
         ("../../recipes/matvec/matvec.c", "matvec", 2, "Each thread takes a strip of i"),
     ] {

@@ -71,6 +71,17 @@ impl Helpers {
         self.define("hilbert", || LINES.join(" \\\n"))
     }
 
+    /// An attribute that has gcc allocate a function's registers all at once. Loop by loop, it spills
+    /// in the heart of some register tiles. Before gcc 12 the attribute would drop the user's flags.
+    pub fn one_region(&self) -> String {
+        self.define("one_region", || {
+            "#if __GNUC__ >= 12 && !defined(__clang__) && !defined(__INTEL_COMPILER)\n\
+             #define @ __attribute__((__optimize__(\"ira-region=one\")))\n\
+             #else\n#define @\n#endif"
+                .into()
+        })
+    }
+
     /// OpenMP's `omp_get_NAME()`, which is `alone` in a build without threads.
     pub fn openmp(&self, name: &str, alone: usize) -> String {
         self.define(name, || {

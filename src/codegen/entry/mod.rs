@@ -35,6 +35,14 @@ pub fn kernel(program: &Program, code: &[Code]) -> Result<Kernel> {
     Ok(Kernel { definitions: format!("{}\n{}\n{entry_text}", helpers.text(), nest.text), entry })
 }
 
+/// Whether vectors are jammed in two loops, and so fill most of the registers.
+fn has_register_tile(program: &Program) -> bool {
+    program.schedule.leaves.iter().any(|leaf| {
+        leaf.loops.iter().any(|each| each.lanes > 1 && each.jam > 1)
+            && leaf.loops.iter().any(|each| each.lanes == 1 && each.jam > 1)
+    })
+}
+
 /// The function that holds the loops. It takes only what it uses.
 struct Nest {
     name: String,
@@ -71,8 +79,10 @@ impl Nest {
         let sizes = parameters.iter().map(|&number| format!("long {}", scope.parameter(number)));
 
         let scalars = variables.iter().copied().filter(is_scalar).collect_vec();
+        let allocation = has_register_tile(program).then(|| scope.helpers.one_region() + " ");
         let mut text = format!(
-            "__attribute__((__noinline__)) static void {} {{\n",
+            "{}__attribute__((__noinline__)) static void {} {{\n",
+            allocation.unwrap_or_default(),
             signature(&name, sizes.chain(declarations))
         );
         text.extend(scalars.iter().map(|&id| {
