@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use tilewright::ir::{Names, Point, Region, Storage};
-use tilewright::measure::{self, Code, Inputs, Program, Workshop};
+use tilewright::ir::{Names, Point, Region, Routine, Storage};
+use tilewright::measure::{self, Inputs, Program, Workshop};
 use tilewright::toolchain::Toolchain;
 use tilewright::{codegen, frontend};
 
@@ -31,9 +31,7 @@ impl Kernel {
         let region = &self.region;
         if self.entry.sizes.is_empty() {
             ensure!(self.defines_main, "it needs a `main` or a `Benchmark size:` line");
-            let splice = |Code { entry, definitions }| {
-                codegen::splice(&self.text, &[(region, codegen::Kernel { entry, definitions })])
-            };
+            let splice = |hook| codegen::splice(&self.text, &[(region, hook)]);
             let (program, path) = (Program::Compiled, &self.entry.path);
             return Ok(Inputs::captured(region, &program, path, splice, workshop)?);
         }
@@ -59,7 +57,7 @@ impl Kernel {
 
     /// Code that runs `statements` after `prelude`. They see the region's variables under the
     /// user's names, sizes as `int` and arrays as `restrict`.
-    pub fn running(&self, prelude: &str, statements: &str) -> Code {
+    pub fn running(&self, prelude: &str, statements: &str) -> Routine {
         let region = &self.region;
         // For each argument: its type in the entry function, and its declaration in the inner one.
         let sizes = region.parameters.iter().map(|it| ("long", format!("int {}", it.name)));
@@ -96,6 +94,6 @@ impl Kernel {
             outer.format(", "),
             actual.format(", ")
         );
-        Code { entry: "bench_entry".into(), definitions }
+        Routine { entry: "bench_entry".into(), definitions }
     }
 }

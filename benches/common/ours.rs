@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use tilewright::measure::Code;
+use tilewright::ir::Routine;
 use tilewright::toolchain::Toolchain;
 
 use crate::harness::tilewright;
@@ -85,9 +85,9 @@ impl Ours {
 }
 
 /// The functions that were added to the kernel's file.
-fn new_code(kernel: &Kernel, written: &[u8]) -> Result<Code> {
+fn new_code(kernel: &Kernel, written: &[u8]) -> Result<Routine> {
     if written == kernel.text {
-        return Ok(Code::original(&kernel.region));
+        return Ok(Routine::original(&kernel.region));
     }
     let site = &kernel.region.site;
     ensure!(written.starts_with(&kernel.text[..site.definitions_at]), "changed the file's head");
@@ -98,5 +98,5 @@ fn new_code(kernel: &Kernel, written: &[u8]) -> Result<Code> {
     let mut functions = before_lists.filter_map(|text| text.split_whitespace().next_back());
     let entry = functions.find(|name| name.contains("_entry") && !name.ends_with("_guarded"));
     let entry = entry.context("wrote no entry function")?;
-    Ok(Code { entry: entry.to_owned(), definitions: definitions.to_owned() })
+    Ok(Routine { entry: entry.to_owned(), definitions: definitions.to_owned() })
 }

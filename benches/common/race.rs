@@ -7,7 +7,8 @@ use std::{io, mem};
 use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
-use tilewright::measure::{Agreement, Bench, Built, Code, Conditions, Failure, Workshop};
+use tilewright::ir::Routine;
+use tilewright::measure::{Agreement, Bench, Built, Conditions, Failure, Workshop};
 use tilewright::toolchain::Toolchain;
 
 use crate::harness::TILEWRIGHT;
@@ -40,7 +41,7 @@ pub struct Contender {
     pub side: Side,
     pub toolchain: Toolchain,
     /// Or why there is none.
-    pub code: Result<Code>,
+    pub code: Result<Routine>,
     /// How long its tool took to write the code.
     pub tool_seconds: Option<f64>,
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
-use tilewright::measure::Code;
+use tilewright::ir::Routine;
 use tilewright::toolchain::{Language, Toolchain};
 
 use crate::kernel::Kernel;
@@ -129,7 +129,7 @@ impl Peer {
 
 /// Each peer's code for a kernel.
 pub fn contenders(peers: &[Peer], kernel: &Kernel) -> Vec<Contender> {
-    let original = Code::original(&kernel.restricted());
+    let original = Routine::original(&kernel.restricted());
     let folder = Path::new(".").join(&kernel.entry.path).with_file_name("");
     let mut transformed = HashMap::new();
     let contenders = peers.iter().map(|peer| {
@@ -137,7 +137,7 @@ pub fn contenders(peers: &[Peer], kernel: &Kernel) -> Vec<Contender> {
             Feed::Original => Ok(original.clone()),
             Feed::Threaded => {
                 let definitions = format!("{POLLY_THREADS}{}", original.definitions);
-                Ok(Code { definitions, ..original.clone() })
+                Ok(Routine { definitions, ..original.clone() })
             }
             Feed::Pluto(pluto) => {
                 let code = transformed.entry(pluto).or_insert_with(|| pluto.transform(kernel));

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use tilewright::measure::Code;
+use tilewright::ir::Routine;
 
 use crate::kernel::Kernel;
 
@@ -31,7 +31,7 @@ impl Pluto {
     }
 
     /// Its code for the region, after the includes and macros of the kernel's file.
-    pub fn transform(&self, kernel: &Kernel) -> Result<Code> {
+    pub fn transform(&self, kernel: &Kernel) -> Result<Routine> {
         let site = &kernel.region.site;
         let prelude = String::from_utf8_lossy(&kernel.text[..site.definitions_at]);
         let nest = String::from_utf8_lossy(&site.original);
@@ -49,7 +49,10 @@ impl Pluto {
         let said = String::from_utf8_lossy(&said);
         let reason = said.lines().find(|line| !line.is_empty()).unwrap_or_default();
         ensure!(ended.status.success(), "refused ({}) {reason}", ended.status);
-        Ok(Code { definitions: fs::read_to_string(folder.path().join("nest.pluto.c"))?, ..input })
+        Ok(Routine {
+            definitions: fs::read_to_string(folder.path().join("nest.pluto.c"))?,
+            ..input
+        })
     }
 }
 

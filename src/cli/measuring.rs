@@ -11,10 +11,10 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use super::diagnostic::Diagnostic;
 use super::project::Project;
 use super::target::Target;
-use crate::codegen::{self, Kernel};
+use crate::codegen::{self};
 use crate::ir::{Point, Region};
 use crate::machine::{Machine, Peaks};
-use crate::measure::{self, Bench, Code, Conditions, Event, Inputs, Program, Stop, Workshop};
+use crate::measure::{self, Bench, Conditions, Event, Inputs, Program, Stop, Workshop};
 
 /// All that it takes to set up a region's bench, here or on a cluster's node.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,11 +46,11 @@ impl Experiment {
             let sizes = measure::complete_sizes(region, &self.sizes)?;
             return Inputs::seeded(region, &sizes, workshop);
         };
-        let splice = |Code { entry, definitions }| {
+        let splice = |hook| {
             // The hook changes nothing, so it need not be told what to leave alone.
             let mut region = region.clone();
             region.site.exposed.clear();
-            codegen::splice(&source.text, &[(&region, Kernel { entry, definitions })])
+            codegen::splice(&source.text, &[(&region, hook)])
         };
         Inputs::captured(region, program, &source.path, splice, workshop)
     }

@@ -8,8 +8,9 @@ use super::diagnostic::Diagnostic;
 use super::options::{Input, Output};
 use super::project::Project;
 use super::target::Target;
-use crate::codegen::{self, Kernel};
+use crate::codegen::{self};
 
+use crate::ir::Routine;
 use crate::model::{self, Goal, Variant};
 use crate::recipe::{Fixed, Recipe, Setup};
 use crate::transform::Draft;
@@ -39,7 +40,7 @@ impl Optimize {
 }
 
 /// The code for the first of the model's variants that holds up.
-fn best_guess(project: &Project, draft: &Draft, goal: &Goal) -> Option<Kernel> {
+fn best_guess(project: &Project, draft: &Draft, goal: &Goal) -> Option<Routine> {
     let region = &draft.region().name;
     if let Some(reason) = project.reason_to_spare(draft) {
         reason.emit();
@@ -65,7 +66,7 @@ fn at_defaults(
     project: &Project,
     draft: &Draft,
     variant: &Variant,
-) -> Result<Kernel, Box<dyn Error>> {
+) -> Result<Routine, Box<dyn Error>> {
     let setup = Setup { drafts: vec![draft.clone()], ..project.setup(Fixed::new()) };
     let done = Recipe::parse(&variant.name, &variant.recipe)?.apply(&setup)?.remove(0);
     Ok(codegen::generate(done.dependences(), done.schedule())?)

@@ -2,14 +2,13 @@
 
 use itertools::Itertools;
 
-use super::Kernel;
 use super::c::Helpers;
 use super::{entry, fortran};
-use crate::ir::{Point, Region};
+use crate::ir::{Point, Region, Routine};
 
 /// Calls the kernel whose sizes are nearest by ratio, or leaves the work to the original if those
 /// sizes have none. The kernels must come from regions that differ only in their names.
-pub fn dispatch(region: &Region, cases: &[(Point, Option<Kernel>)]) -> Kernel {
+pub fn dispatch(region: &Region, cases: &[(Point, Option<Routine>)]) -> Routine {
     let differs = |at: &usize| !cases.iter().map(|(sizes, _)| sizes.parameters.get(at)).all_equal();
     let telling = (0..region.parameters.len()).filter(differs).collect_vec();
     let own = cases
@@ -22,7 +21,7 @@ pub fn dispatch(region: &Region, cases: &[(Point, Option<Kernel>)]) -> Kernel {
     let print = if region.site.fortran.is_some() { fortran::dispatch } else { in_c };
     let picker = print(region, &own);
     let kernels = cases.iter().flat_map(|(_, kernel)| kernel).map(|it| &it.definitions).join("\n");
-    Kernel { definitions: format!("{kernels}\n{}", picker.definitions), ..picker }
+    Routine { definitions: format!("{kernels}\n{}", picker.definitions), ..picker }
 }
 
 /// One of the choices.
@@ -33,7 +32,7 @@ pub(super) struct Case<'a> {
     pub entry: Option<&'a str>,
 }
 
-fn in_c(region: &Region, cases: &[Case]) -> Kernel {
+fn in_c(region: &Region, cases: &[Case]) -> Routine {
     let helpers = Helpers::new(region.site.names.iter());
     let ratio = helpers.define("ratio", || {
         "#define @(a, b) ((a) > (b) ? (double)(a) / (b) : (double)(b) / ((a) > 1 ? (a) : 1))".into()
@@ -55,5 +54,5 @@ fn in_c(region: &Region, cases: &[Case]) -> Kernel {
     let name = helpers.reserved(&format!("{}_entry", region.name));
     let function = entry::define(&name, region, &helpers, &(distances + calls.as_str()));
     let definitions = format!("{}{function}", helpers.text());
-    Kernel { entry: name, definitions }
+    Routine { entry: name, definitions }
 }

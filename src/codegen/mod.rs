@@ -35,21 +35,9 @@ pub use outline::outline;
 pub use splice::splice;
 
 use crate::analysis::{Dependences, broken_freedoms};
-use crate::ir::{Region, Schedule};
+use crate::ir::{Region, Routine, Schedule};
 use crate::isl;
 use program::Program;
-
-/// A region's new code, as C that needs no header, or as free-form Fortran with lines of any length.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Kernel {
-    /// The name of the function to call. It takes every parameter as a `long`, and then the
-    /// region's [arguments](crate::ir::Region::arguments), every address as a `void *`. It returns
-    /// 1, or 0 if the entry test fails, and has then done nothing. In Fortran it is a subroutine, with
-    /// these [dummy arguments](crate::ir::Region::fortran_dummies).
-    pub entry: String,
-    /// That function, and all that it needs.
-    pub definitions: String,
-}
 
 /// Why no code was written.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -78,7 +66,7 @@ pub enum Error {
 type Result<T> = std::result::Result<T, Error>;
 
 /// Writes the code for a schedule that has passed the legality check.
-pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel> {
+pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Routine> {
     let (overwritten, reordered) = broken_freedoms(dependences, schedule)?;
     let schedule = &components::apart(dependences.region(), schedule)?;
     let mut program = Program::new(dependences.region(), schedule);
@@ -103,7 +91,7 @@ pub fn generate(dependences: &Dependences, schedule: &Schedule) -> Result<Kernel
     let kernel = print(&program, &code)?;
     let warnings = schedule.unchecked.iter().map(|step| format!("Not verified: {step}"));
     let warnings: String = warnings.map(|text| comment(program.region, &text)).collect();
-    Ok(Kernel { definitions: warnings + kernel.definitions.as_str(), ..kernel })
+    Ok(Routine { definitions: warnings + kernel.definitions.as_str(), ..kernel })
 }
 
 /// A line of comment in the region's language.

@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::c::Helpers;
 use super::entry::{guarded, watched};
-use super::{Kernel, comment, fortran};
-use crate::ir::{FortranSite, MacroUse, Region, Storage};
+use super::{comment, fortran};
+use crate::ir::{FortranSite, MacroUse, Region, Routine, Storage};
 
 /// The file with each region replaced by a call of its kernel, which falls back on the user's nest.
-pub fn splice(text: &[u8], kernels: &[(&Region, Kernel)]) -> Vec<u8> {
+pub fn splice(text: &[u8], kernels: &[(&Region, Routine)]) -> Vec<u8> {
     let first_line = text.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
     let line_end = if first_line.ends_with(b"\r\n") { "\r\n" } else { "\n" };
     let lines = |new: &str| new.replace('\n', line_end).into_bytes();
@@ -64,7 +64,7 @@ fn indentation(text: &[u8]) -> String {
 }
 
 /// The lines before the user's nest. The outer braces keep a following `else` from the new `if`.
-fn call(region: &Region, kernel: &Kernel, helpers: &Helpers, indent: &str) -> String {
+fn call(region: &Region, kernel: &Routine, helpers: &Helpers, indent: &str) -> String {
     let (mut tests, mut conditionals) = (Vec::new(), Vec::new());
     for used in &region.site.macros {
         match used {

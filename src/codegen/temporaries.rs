@@ -38,15 +38,17 @@ pub fn privatise(
     Ok(moved)
 }
 
-/// The first `count` counters, with those that vectors run along at the end.
-fn lanes_last(program: &Program, tasks: &[usize], count: usize) -> Vec<usize> {
-    let leaves = tasks.iter().map(|&task| program.leaf(task));
-    let vectors =
-        leaves.filter_map(|leaf| Some((leaf, leaf.loops.iter().position(|each| each.lanes > 1)?)));
-    let deepest = vectors.max_by_key(|(leaf, _)| leaf.depth());
-    (0..count)
-        .sorted_by_key(|&at| deepest.is_some_and(|(leaf, level)| leaf.counters[at].uses(level)))
-        .collect()
+/// Which of the first `count` counters picks the lanes, in the deepest use that has other cells in
+/// each lane. It is none if a subscript does.
+fn lane_counter(program: &Program, uses: &[(usize, &Access)], count: usize) -> Option<usize> {
+    let in_vectors = uses.iter().filter_map(|&(task, access)| {
+        let leaf = program.leaf(task);
+        let level = leaf.loops.iter().position(|each| each.lanes > 1)?;
+        let counter = (0..count).rfind(|&at| leaf.counters[at].uses(level));
+        (counter.is_some() || access.uses(level))
+            .then(|| (leaf.depth(), counter.filter(|_| !access.uses(level))))
+    });
+    in_vectors.max_by_key(|(depth, _)| *depth)?.1
 }
 
 #[derive(Clone)]
@@ -56,8 +58,10 @@ struct Temporary<'a> {
     only: Option<Access>,
     /// The dimensions of any other local array.
     whole: &'a [Affine],
-    /// The counters that tell its instances apart, in the order of a buffer's dimensions.
-    counters: Vec<usize>,
+    /// How many counters tell its instances apart.
+    counters: usize,
+    /// The one of them that vectors run along, which is a buffer's last dimension.
+    lanes: Option<usize>,
     /// In textual order.
     tasks: Vec<usize>,
 }
@@ -99,10 +103,14 @@ impl<'a> Temporary<'a> {
         };
         let cells = uses.iter().map(|&(_, access)| is_scalars.then_some(access)).unique();
         let each = cells.map(|only| {
-            let users = uses.iter().filter(|(_, access)| only.is_none_or(|only| only == *access));
-            let tasks = users.map(|(task, _)| *task).dedup().collect_vec();
-            let counters = lanes_last(program, &tasks, lifetime.depth);
-            Self { variable, only: only.cloned(), whole, counters, tasks }
+            let users = uses
+                .iter()
+                .copied()
+                .filter(|(_, access)| only.is_none_or(|only| only == *access))
+                .collect_vec();
+            let tasks = users.iter().map(|(task, _)| *task).dedup().collect_vec();
+            let (counters, lanes) = (lifetime.depth, lane_counter(program, &users, lifetime.depth));
+            Self { variable, only: only.cloned(), whole, counters, lanes, tasks }
         });
         each.collect()
     }
@@ -137,9 +145,18 @@ impl<'a> Temporary<'a> {
     }
 
     fn cell_of(&self, leaf: &Leaf, access: &Access) -> Vec<Affine> {
-        let counters = self.counters.iter().map(|&at| leaf.counters[at].clone());
+        let counters = leaf.counters[..self.counters].iter().cloned();
         let subscripts = access.cell().filter(|_| self.whole.is_empty());
         counters.chain(subscripts.unwrap_or_default()).collect()
+    }
+
+    /// A buffer's extents or subscripts, with that of the lanes moved to the end.
+    fn lanes_last<T>(&self, windows: &[Window], mut dimensions: Vec<T>) -> Vec<T> {
+        if let Some(lanes) = self.lanes.filter(|&lanes| !windows[lanes].is_point()) {
+            dimensions[windows[..lanes].iter().filter(|it| !it.is_point()).count()..]
+                .rotate_left(1);
+        }
+        dimensions
     }
 
     fn touches(&self, program: &Program) -> Vec<Touch> {
@@ -180,7 +197,7 @@ impl<'a> Temporary<'a> {
                 .chain(whole.iter().map(Into::into))
                 .collect_vec();
             Home::Buffer {
-                extents,
+                extents: self.lanes_last(&windows, extents),
                 per_thread: loops[..level].iter().any(|each| each.threads.is_some()),
             }
         };
@@ -197,11 +214,10 @@ impl<'a> Temporary<'a> {
                 let own = window::subscripts(&windows, &self.cell_of(&leaf, &access))
                     .into_iter()
                     .map(Subscript::Affine);
+                let subscripts = own.chain(access.subscripts.into_iter().take(whole.len()));
                 Access {
                     variable: private,
-                    subscripts: own
-                        .chain(access.subscripts.into_iter().take(whole.len()))
-                        .collect(),
+                    subscripts: self.lanes_last(&windows, subscripts.collect()),
                 }
             };
             program.rewrite(task, |action| action.map_accesses(&redirect));

@@ -5,7 +5,6 @@
 
 mod c;
 mod dead_stores;
-mod extremes;
 mod final_value;
 mod fortran;
 mod induction;
@@ -15,6 +14,7 @@ mod shape;
 mod shared;
 #[cfg(test)]
 mod tests;
+mod updates;
 
 use std::io;
 use std::ops::RangeInclusive;

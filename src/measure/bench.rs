@@ -11,8 +11,8 @@ use super::exactness::keep_results;
 use super::plan::Plan;
 use super::worker::Report;
 use super::workshop::Purpose;
-use super::{Building, Built, Code, Error, Inputs, Outcome, Sizes, Timing, Workshop};
-use crate::ir::Region;
+use super::{Building, Built, Error, Inputs, Outcome, Sizes, Timing, Workshop};
+use crate::ir::{Region, Routine};
 use crate::toolchain::Toolchain;
 
 /// The seconds that the repeats of one timing may take.
@@ -81,7 +81,7 @@ impl Bench {
     /// Builds and times the original.
     pub fn new(region: Rc<Region>, inputs: Inputs, workshop: Workshop) -> Result<Self, Error> {
         let purpose = Purpose::Timing(&inputs.constants);
-        let building = workshop.start(&region, &Code::original(&region), purpose)?;
+        let building = workshop.start(&region, &Routine::original(&region), purpose)?;
         let original = workshop.finish(building)?.map_err(Error::Original)?;
         let plan = Plan { allowance: Some(ALLOWANCE), ..Plan::default() };
         let (report, expected) =
@@ -125,12 +125,12 @@ impl Bench {
 
     /// Starts to compile code as the user's program would. [Finish](Workshop::finish) every compile
     /// before timing anything.
-    pub fn start(&self, code: &Code) -> Result<Building, Error> {
+    pub fn start(&self, code: &Routine) -> Result<Building, Error> {
         self.start_with(code, self.workshop.toolchain())
     }
 
     /// The same, with another compiler or other flags.
-    pub fn start_with(&self, code: &Code, toolchain: &Toolchain) -> Result<Building, Error> {
+    pub fn start_with(&self, code: &Routine, toolchain: &Toolchain) -> Result<Building, Error> {
         self.workshop.start_with(
             toolchain,
             &self.region,
@@ -140,7 +140,7 @@ impl Bench {
     }
 
     /// Compiles code as the user's program would.
-    pub fn build(&self, code: &Code) -> Result<Outcome<Built>, Error> {
+    pub fn build(&self, code: &Routine) -> Result<Outcome<Built>, Error> {
         self.workshop.finish(self.start(code)?)
     }
 

@@ -13,8 +13,8 @@ use super::code::argument_name;
 use super::inputs::{Layout, save_image};
 use super::process::Process;
 use super::survey::Survey;
-use super::{Code, Error, Inputs, Program, Workshop, extent, fortran, sizes};
-use crate::ir::{Region, Storage};
+use super::{Error, Inputs, Program, Workshop, extent, fortran, sizes};
+use crate::ir::{Region, Routine, Storage};
 
 impl Inputs {
     /// The inputs with which the program first reaches the region. `splice` gives the text of
@@ -23,7 +23,7 @@ impl Inputs {
         region: &Region,
         program: &Program,
         source: &Path,
-        splice: impl FnOnce(Code) -> Vec<u8>,
+        splice: impl FnOnce(Routine) -> Vec<u8>,
         workshop: &Workshop,
     ) -> Result<Self, Error> {
         let folder = tempfile::tempdir_in(workshop.folder())?;
@@ -55,7 +55,7 @@ impl Inputs {
 
 /// Reports the process, each parameter, whether the compiler knows each, and the address of each
 /// argument.
-fn hook(region: &Region) -> Code {
+fn hook(region: &Region) -> Routine {
     if region.site.fortran.is_some() {
         return fortran::hook(region);
     }
@@ -72,7 +72,7 @@ fn hook(region: &Region) -> Code {
          return 0;",
         process::id()
     );
-    Code::defining(region, "tilewright_capture", include_str!("hook.c"), "always_inline", &body)
+    Routine::defining(region, "tilewright_capture", include_str!("hook.c"), "always_inline", &body)
 }
 
 /// Runs the program until the hook has reported `count` words.

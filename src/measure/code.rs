@@ -1,24 +1,14 @@
 //! A piece of C or Fortran that runs a region, and the wrapper through which a worker calls it.
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use super::fortran;
-use crate::ir::{Region, Site, Storage};
+use crate::ir::{Region, Routine, Site, Storage};
 
 /// The function that every wrapper exports.
 pub(super) const WRAPPER: &str = "tilewright_run";
 
-/// Source that defines a function of a region's parameters and [arguments](Region::arguments).
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Code {
-    /// The function's name. It returns 1, or 0 if it has left the work to the original.
-    pub entry: String,
-    /// A translation unit that defines it.
-    pub definitions: String,
-}
-
-impl Code {
+impl Routine {
     /// The nest as the user wrote it.
     pub fn original(region: &Region) -> Self {
         if region.site.fortran.is_some() {

@@ -6,10 +6,9 @@ use std::{fs, process};
 
 use itertools::Itertools;
 
-use super::Code;
 use super::code::{WRAPPER, argument_name};
 use super::workshop::Purpose;
-use crate::ir::{Region, Site, fortran_address_function};
+use crate::ir::{Region, Routine, Site, fortran_address_function};
 use crate::toolchain::Language;
 
 const DONE: &str = "tilewright_done";
@@ -26,7 +25,7 @@ fn argument_names(region: &Region) -> Vec<String> {
 }
 
 /// An entry with these `use` statements before its dummy arguments, and this body after them.
-fn defining(region: &Region, entry: &str, uses: &str, body: &str) -> Code {
+fn defining(region: &Region, entry: &str, uses: &str, body: &str) -> Routine {
     let names = [vec![DONE.to_owned()], argument_names(region)].concat();
     let definitions = format!(
         "{} {entry}({})\n  {uses}\n  implicit none\n  {}\n{body}\nend subroutine\n",
@@ -34,22 +33,22 @@ fn defining(region: &Region, entry: &str, uses: &str, body: &str) -> Code {
         names.join(", "),
         region.fortran_dummies(&names).join("\n  ")
     );
-    Code { entry: entry.to_owned(), definitions }
+    Routine { entry: entry.to_owned(), definitions }
 }
 
 /// The nest as the user wrote it.
-pub(super) fn original(region: &Region) -> Code {
+pub(super) fn original(region: &Region) -> Routine {
     let mut impure = region.clone();
     impure.site.fortran.iter_mut().for_each(|site| site.is_pure = false);
     let call = format!("{}({})", Site::REFERENCE, argument_names(region).join(", "));
     let body = format!("  call {call}\n  {DONE} = .true.");
     let code = defining(&impure, "tilewright_original", "use tilewright_nest", &body);
     let module = format!("module tilewright_nest\ncontains\n{}\nend module", region.site.reference);
-    Code { definitions: format!("{module}\n{}", code.definitions), ..code }
+    Routine { definitions: format!("{module}\n{}", code.definitions), ..code }
 }
 
-/// As [`Code::wrapped`].
-pub(super) fn wrapped(code: &Code, region: &Region, constants: &[Option<i64>]) -> String {
+/// As [`Routine::wrapped`].
+pub(super) fn wrapped(code: &Routine, region: &Region, constants: &[Option<i64>]) -> String {
     let sizes = (0..region.parameters.len()).map(|at| match constants.get(at) {
         Some(Some(value)) => format!("{value}_8"),
         _ => format!("sizes({})", at + 1),
@@ -79,7 +78,7 @@ pub(super) fn wrapped(code: &Code, region: &Region, constants: &[Option<i64>]) -
 }
 
 /// The hook that captures inputs. It takes no parameter for a constant.
-pub(super) fn hook(region: &Region) -> Code {
+pub(super) fn hook(region: &Region) -> Routine {
     let count = region.parameters.len();
     let function = |ty: &str| format!("tilewright_{}", ty.replace(['(', ')'], ""));
     let addresses = region.arguments().zip(count..).map(|((id, variable), at)| {

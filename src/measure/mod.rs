@@ -40,7 +40,7 @@ use serde::{Deserialize, Serialize};
 pub use bench::{Agreement, Batch, Bench, Measurement};
 pub use calls::Call;
 pub use checkout::{Checkout, LOCK, Ran, SCRATCH};
-pub use code::Code;
+
 pub use events::{Event, UnknownEvent};
 pub use inputs::Inputs;
 pub use peaks::peaks;

@@ -9,8 +9,8 @@ use tempfile::NamedTempFile;
 
 use super::plan::Plan;
 use super::workshop::{Purpose, SOURCES};
-use super::{Code, Error, Failure, Inputs, Outcome, Workshop};
-use crate::ir::Region;
+use super::{Error, Failure, Inputs, Outcome, Workshop};
+use crate::ir::{Region, Routine};
 use crate::machine::Cache;
 
 /// Runs code on simulated caches.
@@ -38,7 +38,7 @@ impl Simulator {
     pub fn misses(
         &mut self,
         region: &Region,
-        code: &Code,
+        code: &Routine,
         inputs: &Inputs,
     ) -> Result<Outcome<Vec<u64>>, Error> {
         let building = self.workshop.start(region, code, Purpose::Timing(&inputs.constants))?;

@@ -13,8 +13,8 @@ use tempfile::TempDir;
 use super::plan::Plan;
 use super::process::Process;
 use super::worker::{Job, Report};
-use super::{Code, Error, Event, Failure, Inputs, Outcome, Stop, fortran};
-use crate::ir::Region;
+use super::{Error, Event, Failure, Inputs, Outcome, Stop, fortran};
+use crate::ir::{Region, Routine};
 use crate::machine::Machine;
 use crate::toolchain::Toolchain;
 
@@ -62,7 +62,7 @@ pub struct Building {
 /// Code that a worker can load.
 #[derive(Debug)]
 pub struct Built {
-    pub(super) code: Code,
+    pub(super) code: Routine,
     pub(super) toolchain: Toolchain,
     /// The same code built for checking, once that has been needed.
     pub(super) twin: OnceCell<Box<Outcome<Built>>>,
@@ -140,7 +140,7 @@ impl Workshop {
     pub(super) fn start(
         &self,
         region: &Region,
-        code: &Code,
+        code: &Routine,
         purpose: Purpose,
     ) -> Result<Building, Error> {
         self.start_with(&self.toolchain, region, code, purpose)
@@ -150,7 +150,7 @@ impl Workshop {
         &self,
         toolchain: &Toolchain,
         region: &Region,
-        code: &Code,
+        code: &Routine,
         purpose: Purpose,
     ) -> Result<Building, Error> {
         let folder = tempfile::tempdir_in(self.folder())?;

@@ -57,7 +57,10 @@ pub fn by_rows<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
     plan.note("Those of earlier blocks are ready, so their terms are split off.");
     let lanes =
         natural_lanes(before.region(), before.leaves(part), before.context.machine.vector_bytes);
-    let size = plan.knob(&format!("{rows}_block"), lanes.max(8), [8, 16, 32]);
+    // With no matrix to stream, the sums wait only for themselves, and want several vectors.
+    let streams = |cell: &Cell| cell.access.uses(part.top) && cell.access.uses(sum);
+    let size = if before.cells(leaf).iter().any(streams) { lanes.max(8) } else { 4 * lanes };
+    let size = plan.knob(&format!("{rows}_block"), size, [8, 16, 32, 64]);
     let block = plan.tile(&before.numbers(part), rows, size.clone(), at_level(part.top))?;
     plan.split(&[leaf.number], part.top + 1, [&size], |[size]| {
         format!("{} < {size} * {block}", counted(terms))

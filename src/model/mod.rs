@@ -8,6 +8,7 @@ mod cells;
 mod compiler;
 mod contraction;
 mod cost;
+mod edges;
 mod ends;
 mod fusion;
 mod gathering;

@@ -70,7 +70,7 @@ fn cheapest<'a>(plans: impl Iterator<Item = Plan<'a>>, part: Part) -> Plan<'a> {
     plans.min_by(|a, b| price(a, part).total_cmp(&price(b, part))).expect("one is as written")
 }
 
-fn by_shape(plan: Plan, part: Part, may_block: bool) -> Plan {
+fn by_shape<'a>(plan: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
     let heaviest = plan.context.trips.instances(plan.heaviest(part));
     let is_heavy = |leaf: &&Leaf| plan.context.trips.instances(leaf) * 8.0 >= heaviest;
     let updates = |leaf: &Leaf| plan.cells(leaf).iter().any(|cell| cell.reads && cell.writes);
@@ -86,10 +86,15 @@ fn by_shape(plan: Plan, part: Part, may_block: bool) -> Plan {
         Some(&heavy) => {
             let blocked =
                 || may_block.then(|| blocking::by_reduction(&plan, part, heavy)).flatten();
-            contractions
-                .iter()
-                .find_map(|&heavy| extract(&plan, part, heavy, may_block))
-                .or_else(blocked)
+            let whole =
+                contractions.iter().find_map(|&heavy| extract(&plan, part, heavy, may_block));
+            let in_strips = |whole: Plan<'a>| {
+                may_block
+                    .then(|| strips::for_temporaries(&plan, &whole, part))
+                    .flatten()
+                    .unwrap_or(whole)
+            };
+            whole.map(in_strips).or_else(blocked)
         }
         None if may_block => {
             time_tiles::plan(&plan, part).or_else(|| blocking::by_rows(&plan, part))
@@ -108,13 +113,32 @@ fn as_sweep(plan: Plan, part: Part, may_block: bool) -> Plan {
     }
     let without_edges = interior::split_off_edges(&plan, part)
         .map(|apart| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false)));
-    let best = cheapest([whole].into_iter().chain(without_edges), part);
+    let is_scalar = whole.heaviest(part).loops.iter().all(|each| each.lanes == 1);
+    let apart = is_scalar.then(|| heavy_statement_apart(&plan, part)).flatten();
+    let apart =
+        apart.map(|apart| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false)));
+    let apart = apart.filter(|apart| price(apart, part) < 0.7 * price(&whole, part));
+    let best = cheapest([whole].into_iter().chain(without_edges).chain(apart), part);
     let pays = |serial: &Plan| price(serial, part) < price(&best, part);
     match strips::plan(&plan, part, 1).filter(pays) {
         Some(serial) if plan.context.threads == 1 => serial,
         Some(serial) => strips::plan(&plan, part, plan.context.threads).unwrap_or(serial),
         None => best,
     }
+}
+
+/// The nest with one of its deepest statements in a nest of its own, since two may want their vectors
+/// along different loops.
+fn heavy_statement_apart<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
+    let depth = Some(before.heaviest(part).depth()).filter(|&depth| depth > part.top + 1)?;
+    let deepest = before.leaves(part).iter().filter(|leaf| leaf.depth() == depth).collect_vec();
+    deepest.iter().take(if deepest.len() > 1 { 4 } else { 0 }).find_map(|leaf| {
+        let (mut plan, body) =
+            (before.clone(), before.body(leaf).iter().map(|it| it.number).collect_vec());
+        plan.step(&body, Primitive::Distribute { target: at_level(part.top), together: true })?;
+        let is_alone = plan.leaves(plan.around(leaf.number, part.top)).len() == body.len();
+        (is_alone && body.len() < deepest.len()).then(|| plan.if_legal(part)).flatten()
+    })
 }
 
 /// Plans what is inside that many tile loops around `heavy`, and whatever of `part` tiling split off.

@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use super::cost::footprint;
+use super::edges;
 use super::nest::plan_nest;
 use super::plan::{Part, Plan, at_level, near, statements};
 use super::threads::by_diagonals;
@@ -55,13 +56,6 @@ fn for_cache<'a>(before: &Plan<'a>, part: Part, cache: usize) -> Option<(Plan<'a
         slice /= trips[time + 1 + tiled.len()];
         tiled.push(time + 1 + tiled.len());
     }
-    let members = before
-        .leaves(part)
-        .iter()
-        .filter(|leaf| leaf.depth() == heavy.depth())
-        .map(|leaf| leaf.number)
-        .collect_vec();
-
     let mut plan = before.clone();
     let time_name = &heavy.loops[time].name;
     plan.heading(format!(
@@ -72,9 +66,14 @@ fn for_cache<'a>(before: &Plan<'a>, part: Part, cache: usize) -> Option<(Plan<'a
         "L{}: a skewed block of them, which takes several steps before the next one starts.",
         cache + 1
     ));
+    let embedded = edges::embed(&plan, part, &tiled);
+    let least_depth = if embedded.is_some() { 0 } else { heavy.depth() };
+    let mut plan = embedded.unwrap_or(plan);
+    let sweeps = plan.leaves(part).iter().filter(|leaf| leaf.depth() >= least_depth);
+    let members = sweeps.map(|leaf| leaf.number).collect_vec();
     let mut steepest = 1;
     for &level in &tiled {
-        let (slope, shifts) = alignment(before, &members, time, level)?;
+        let (slope, shifts) = alignment(&plan, &members, time, level)?;
         steepest = steepest.max(slope as usize);
         plan.step(
             &members,

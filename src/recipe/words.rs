@@ -6,8 +6,8 @@ use nom::combinator::verify;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-fn is_in_word(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
+pub fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 /// The names and numbers, in order.

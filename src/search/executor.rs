@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use crate::ir::Point;
-use crate::measure::{
-    Bench, Building, Built, Code, Error, Measurement, Outcome, Sizes, Stop, Timing,
-};
+use crate::ir::{Point, Routine};
+use crate::measure::{Bench, Building, Built, Error, Measurement, Outcome, Sizes, Stop, Timing};
 use crate::toolchain::Toolchain;
 
 /// Builds, times and checks code. [`Bench`] documents the methods in full.
@@ -22,7 +20,7 @@ pub trait Executor: Sized {
     /// Starts a compile, by the user's own compiler and flags unless others are given.
     fn start(
         &mut self,
-        code: &Code,
+        code: &Routine,
         toolchain: Option<&Toolchain>,
     ) -> Result<Self::Building, Error>;
     /// Waits for a compile.
@@ -73,7 +71,7 @@ impl Executor for Bench {
         Bench::baseline(self)
     }
 
-    fn start(&mut self, code: &Code, toolchain: Option<&Toolchain>) -> Result<Building, Error> {
+    fn start(&mut self, code: &Routine, toolchain: Option<&Toolchain>) -> Result<Building, Error> {
         self.start_with(code, toolchain.unwrap_or(self.workshop.toolchain()))
     }
 

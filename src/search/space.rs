@@ -3,10 +3,9 @@
 use std::slice;
 
 use super::{Compilers, Skip, digest, shorter};
-use crate::codegen::{self, Kernel};
-use crate::ir::Point;
+use crate::codegen::{self};
+use crate::ir::{Point, Routine};
 use crate::machine::Machine;
-use crate::measure::Code;
 use crate::model::{self, Goal};
 use crate::recipe::{self, Answer, Chooser, Question};
 use crate::toolchain::Toolchain;
@@ -26,7 +25,7 @@ pub struct Candidate {
     /// Its steps, as a recipe with no open parameter.
     pub recipe: String,
     /// What they make.
-    pub code: Code,
+    pub code: Routine,
     /// What builds it, unless the user's own compiler and flags do.
     pub toolchain: Option<Toolchain>,
 }
@@ -111,13 +110,9 @@ impl Space for Generated {
         self.verified(chooser).and_then(|(draft, toolchain)| {
             let code = match (draft.steps(), &toolchain) {
                 ([], None) => return Err(Skip::Unchanged),
-                ([], Some(_)) => Code::original(draft.region()),
-                _ => {
-                    let Kernel { entry, definitions } =
-                        codegen::generate(draft.dependences(), draft.schedule())
-                            .map_err(|cause| Skip::Fault(cause.to_string()))?;
-                    Code { entry, definitions }
-                }
+                ([], Some(_)) => Routine::original(draft.region()),
+                _ => codegen::generate(draft.dependences(), draft.schedule())
+                    .map_err(|cause| Skip::Fault(cause.to_string()))?,
             };
             Ok(Candidate { recipe: recipe::transcript(slice::from_ref(&draft)), code, toolchain })
         })

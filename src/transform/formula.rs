@@ -1,6 +1,6 @@
 //! Affine formulas as recipes spell them: `i < k + 1 && j % 2 == 0`.
 //!
-//! `/` and `%` take a positive constant, and round down. Loopy's spellings are read too: `and`,
+//! `/`, `%` and `floor_div` take a positive constant, and round down. Loopy's spellings are read too: `and`,
 //! `or`, `=`, `2i`, `0 <= i < n`, and `[i / 32]` or `floor(i / 32)`.
 
 use std::cell::RefCell;
@@ -202,7 +202,11 @@ impl Scope<'_> {
 
     fn atom<'t>(&self, text: &'t str) -> IResult<&'t str, Affine> {
         let named = || preceded(not(tag("floor(")), map_opt(name, |name| self.look_up(name)));
+        let operands = (|text| self.sum(text), token(","), preceded(multispace0, u32));
         let value = alt((
+            map_opt(delimited(tag("floor_div("), operands, token(")")), |(value, _, divisor)| {
+                (divisor > 0).then(|| value.floor_div(divisor.into()))
+            }),
             (u32, opt(named())).map(|(number, term)| term.unwrap_or(1.into()) * i64::from(number)),
             named(),
             delimited(alt((tag("("), tag("floor("))), |text| self.sum(text), token(")")),

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use tilewright::codegen::{self, Kernel};
+use tilewright::codegen::{self};
 use tilewright::frontend;
-use tilewright::ir::{Point, Region};
+use tilewright::ir::{Point, Region, Routine};
 use tilewright::measure::{
-    self, Agreement, Bench, Code, Conditions, Failure, Inputs, Measurement, Outcome, Workshop,
+    self, Agreement, Bench, Conditions, Failure, Inputs, Measurement, Outcome, Workshop,
 };
 use tilewright::toolchain::Toolchain;
 
@@ -36,11 +36,11 @@ fn bench(scratch: &Scratch, conditions: Conditions) -> Bench {
     Bench::new(region, inputs, workshop).unwrap()
 }
 
-fn code(body: &str) -> Code {
+fn code(body: &str) -> Routine {
     let definitions = format!(
         "static int variant(long n, void *cells) {{ double *x = cells; {body} return 1; }}"
     );
-    Code { entry: "variant".into(), definitions }
+    Routine { entry: "variant".into(), definitions }
 }
 
 fn trial(bench: &mut Bench, body: &str, best: f64) -> Outcome<Measurement> {
@@ -125,7 +125,7 @@ int main(void) {
 "#;
     let (scratch, source) = (Scratch::new(), format!("{SCALE}{main}"));
     let region = region(&scratch, &source);
-    let marking = |mark: i64| Kernel {
+    let marking = |mark: i64| Routine {
         entry: format!("mark{mark}"),
         definitions: format!(
             "static int mark{mark}(long n, void *x) {{ *(double *)x = {mark}; return n >= 0; }}"

@@ -5,9 +5,9 @@ use std::fs;
 use predicates::prelude::PredicateBooleanExt;
 use predicates::str::contains;
 use serde_json::{Value, json};
-use tilewright::codegen::{self, Kernel};
+use tilewright::codegen::{self};
 use tilewright::frontend;
-use tilewright::ir::Point;
+use tilewright::ir::{Point, Routine};
 use tilewright::toolchain::Toolchain;
 
 use crate::support::*;
@@ -132,7 +132,7 @@ end
         (scratch.write("wave.f90", &source), Toolchain::new("gfortran".into(), []));
     let region = frontend::read(&path, &toolchain, None).unwrap().regions.remove(0).unwrap();
     let dummies = region.fortran_dummies(&["done", "n", "a"].map(String::from)).join("\n");
-    let marking = |mark: i64| Kernel {
+    let marking = |mark: i64| Routine {
         entry: format!("mark{mark}"),
         definitions: format!(
             "subroutine mark{mark}(done, n, a)\n{dummies}\na(1) = {mark}\ndone = n > 0\nend\n"

@@ -12,9 +12,10 @@ use super::node::Survey;
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::measuring::{self, Experiment};
 use crate::cli::profile::Request;
+use crate::ir::Routine;
 use crate::measure::slurm::Task;
 use crate::measure::{
-    Batch, Bench, Building, Built, Code, Error, Inputs, Measurement, Outcome, Stop, Timing,
+    Batch, Bench, Building, Built, Error, Inputs, Measurement, Outcome, Stop, Timing,
 };
 use crate::toolchain::Toolchain;
 
@@ -57,7 +58,7 @@ pub enum Work {
 /// Code that a node is to build, and how.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ticket {
-    pub code: Code,
+    pub code: Routine,
     pub toolchain: Toolchain,
 }
 

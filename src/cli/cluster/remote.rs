@@ -14,8 +14,9 @@ use super::Cluster;
 use super::job::{Found, Order, Ticket, Work};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::measuring::Experiment;
+use crate::ir::Routine;
 use crate::measure::slurm::Array;
-use crate::measure::{Code, Error, Failure, Inputs, Measurement, Outcome, Stop, Timing};
+use crate::measure::{Error, Failure, Inputs, Measurement, Outcome, Stop, Timing};
 use crate::search::{Executor, History};
 use crate::toolchain::Toolchain;
 
@@ -134,7 +135,7 @@ impl Executor for Remote<'_> {
         &self.baseline
     }
 
-    fn start(&mut self, code: &Code, toolchain: Option<&Toolchain>) -> Result<Ticket, Error> {
+    fn start(&mut self, code: &Routine, toolchain: Option<&Toolchain>) -> Result<Ticket, Error> {
         let toolchain = toolchain.unwrap_or(&self.experiment.project.toolchain).clone();
         Ok(Ticket { code: code.clone(), toolchain })
     }

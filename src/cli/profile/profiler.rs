@@ -13,8 +13,9 @@ use crate::cli::cluster::{Cluster, Order};
 use crate::cli::diagnostic::{self, Diagnostic};
 use crate::cli::measuring::Experiment;
 use crate::cli::project::Project;
-use crate::codegen::{self, Kernel};
-use crate::measure::{self, Code, Stop};
+use crate::codegen::{self};
+use crate::ir::Routine;
+use crate::measure::{self, Stop};
 use crate::model::{self, Goal};
 use crate::report::{Profile, Reading};
 use crate::search::Folder;
@@ -36,7 +37,7 @@ pub struct Profiler<'a> {
 struct Form<'a> {
     name: &'a str,
     draft: &'a Draft,
-    code: Code,
+    code: Routine,
 }
 
 impl Profiler<'_> {
@@ -84,13 +85,12 @@ impl Profiler<'_> {
 
     fn forms(&self, position: usize) -> Result<Vec<Form<'_>>, Diagnostic> {
         let draft = &self.project.drafts[position];
-        let original = Form { name: "original", draft, code: Code::original(draft.region()) };
+        let original = Form { name: "original", draft, code: Routine::original(draft.region()) };
         let others = self.applied.iter().map(|(recipe, drafts)| {
             let draft = &drafts[position];
-            let Kernel { entry, definitions } =
-                codegen::generate(draft.dependences(), draft.schedule())
-                    .map_err(|cause| self.project.at(draft.region(), cause.into()))?;
-            Ok(Form { name: &recipe.name, draft, code: Code { entry, definitions } })
+            let code = codegen::generate(draft.dependences(), draft.schedule())
+                .map_err(|cause| self.project.at(draft.region(), cause.into()))?;
+            Ok(Form { name: &recipe.name, draft, code })
         });
         iter::once(Ok(original)).chain(others).collect()
     }

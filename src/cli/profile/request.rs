@@ -7,8 +7,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::cli::measuring::Experiment;
-use crate::ir::Point;
-use crate::measure::{self, Bench, Code, Event, Outcome, Simulator, Sizes, Stop, Timing};
+use crate::ir::{Point, Routine};
+use crate::measure::{self, Bench, Event, Outcome, Simulator, Sizes, Stop, Timing};
 
 /// The forms are timed in turns, so that a slow spell of the machine hits them all.
 const ROUNDS: usize = 3;
@@ -21,7 +21,7 @@ const EVENTS_AT_ONCE: usize = 3;
 pub struct Request {
     pub experiment: Experiment,
     /// The code of each form, the original's first.
-    pub forms: Vec<Code>,
+    pub forms: Vec<Routine>,
     pub events: Vec<Event>,
     pub simulate: bool,
 }
@@ -64,7 +64,7 @@ impl Request {
 /// The timing of the original, then that of each other form whose results are right.
 fn time_in_turns(
     bench: &mut Bench,
-    others: &[Code],
+    others: &[Routine],
     events: &[Event],
 ) -> Result<Vec<Outcome<Timing>>, measure::Error> {
     let mut field = vec![Ok((None, Timing::default()))];

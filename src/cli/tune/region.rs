@@ -12,9 +12,8 @@ use crate::cli::cluster::{Cluster, Remote};
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::measuring::Experiment;
 use crate::cli::project::Project;
-use crate::codegen::Kernel;
-use crate::ir::{Point, Region};
-use crate::measure::{self, Bench, Code, Conditions, Inputs, Program, Stop};
+use crate::ir::{Point, Region, Routine};
+use crate::measure::{self, Bench, Conditions, Inputs, Program, Stop};
 use crate::model::Goal;
 use crate::search::{
     self, Compilers, Ending, Executor, Folder, History, Journal, Limits, Search, Setting, Trial,
@@ -75,7 +74,7 @@ pub struct Tuned<'a> {
     pub history: History,
     pub verdict: Verdict,
     /// The winner's code.
-    pub kernel: Option<Kernel>,
+    pub kernel: Option<Routine>,
 }
 
 impl Tuned<'_> {
@@ -187,8 +186,8 @@ impl<'a> Tuner<'a> {
             self.spaces.refusal().map_or(Ok(()), Err)?;
         }
         // The original itself may win, under another compiler.
-        let code = winner.filter(|winner| !winner.recipe.is_empty()).map(|winner| winner.code);
-        let kernel = code.map(|Code { entry, definitions }| Kernel { entry, definitions });
+        let kernel = winner.filter(|winner| !winner.recipe.is_empty()).map(|winner| winner.code);
+
         Ok(Tuned { case, setting, history, verdict, kernel })
     }
 

@@ -12,8 +12,8 @@ use crate::cli::diagnostic::Diagnostic;
 use crate::cli::files::write_atomically;
 use crate::cli::project::Project;
 use crate::cli::report::{TRIALS, TUNING_PAGE};
-use crate::codegen::{self, Kernel};
-use crate::ir::Region;
+use crate::codegen::{self};
+use crate::ir::{Region, Routine};
 use crate::recipe::{Fixed, Recipe, Regions, Setup};
 use crate::search::Folder;
 use crate::transform::Draft;
@@ -76,7 +76,7 @@ impl<'a> Results<'a> {
     }
 
     /// One region's winner, or code that picks among its winners at run time.
-    fn kernel_of(&self, cases: &[Tuned]) -> Result<Option<Kernel>, Diagnostic> {
+    fn kernel_of(&self, cases: &[Tuned]) -> Result<Option<Routine>, Diagnostic> {
         if cases.len() == 1 || cases.iter().all(|it| it.kernel.is_none()) {
             return Ok(cases[0].kernel.clone());
         }
@@ -93,7 +93,7 @@ impl<'a> Results<'a> {
     }
 
     /// The code for these steps, in functions that can stand beside those of the other cases.
-    fn under_own_name(&self, case: &Case, steps: &str) -> Result<Kernel, Diagnostic> {
+    fn under_own_name(&self, case: &Case, steps: &str) -> Result<Routine, Diagnostic> {
         let region = Region { name: case.name().replace('.', "_case_"), ..case.region.clone() };
         let draft = Draft::new(region.into(), self.project.drafts[case.position].settings());
         let setup = Setup { drafts: vec![draft], ..self.project.setup(Fixed::new()) };

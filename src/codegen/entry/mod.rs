@@ -14,13 +14,13 @@ use itertools::Itertools;
 pub use self::buffers::ALIGNMENT;
 pub use self::footprint::affine_ends;
 pub use self::overlap::{Role, in_memory, watched};
+use super::Result;
 use super::c::{Helpers, Printer, Scope};
 use super::code::Code;
 use super::program::{Home, Program};
-use super::{Kernel, Result};
-use crate::ir::{Affine, Condition, Names, Parameter, Region, Storage, VariableId};
+use crate::ir::{Affine, Condition, Names, Parameter, Region, Routine, Storage, VariableId};
 
-pub fn kernel(program: &Program, code: &[Code]) -> Result<Kernel> {
+pub fn kernel(program: &Program, code: &[Code]) -> Result<Routine> {
     let region = program.region;
     let helpers = Helpers::new(region.site.names.iter());
     let (in_nest, in_entry) = (RefCell::default(), RefCell::default());
@@ -32,7 +32,7 @@ pub fn kernel(program: &Program, code: &[Code]) -> Result<Kernel> {
     );
     let nest = Nest::new(nest_name, code, &scope(&in_nest));
     let entry_text = entry_function(&entry, &nest, &scope(&in_entry))?;
-    Ok(Kernel { definitions: format!("{}\n{}\n{entry_text}", helpers.text(), nest.text), entry })
+    Ok(Routine { definitions: format!("{}\n{}\n{entry_text}", helpers.text(), nest.text), entry })
 }
 
 /// Whether vectors are jammed in two loops, and so fill most of the registers.

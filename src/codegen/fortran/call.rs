@@ -5,10 +5,9 @@ use itertools::Itertools;
 use super::lines::{Lines, conditional, construct, declarations, joined};
 use super::names::Namer;
 use super::procedure::{define, entry_name, forward, generic, interface, unchecked_interface};
-use crate::codegen::Kernel;
 use crate::codegen::dispatch::Case;
 use crate::codegen::entry::watched;
-use crate::ir::{MacroUse, Region, Storage};
+use crate::ir::{MacroUse, Region, Routine, Storage};
 use crate::toolchain::SourceForm;
 
 /// The text that goes before the user's nest and after it, so that it runs only if `entry` declines.
@@ -96,7 +95,7 @@ fn indentation(text: &[u8], form: SourceForm) -> usize {
 }
 
 /// An entry that calls the kernel whose sizes are nearest by ratio.
-pub fn dispatch(region: &Region, cases: &[Case]) -> Kernel {
+pub fn dispatch(region: &Region, cases: &[Case]) -> Routine {
     let namer = Namer::new(region);
     let distances = cases.iter().map(|case| {
         let logarithms = case.sizes.iter().map(|(at, size)| {
@@ -114,5 +113,5 @@ pub fn dispatch(region: &Region, cases: &[Case]) -> Kernel {
     let head = format!("select case (minloc([{}], 1))", distances.format(", "));
     lines.extend(construct(head, calls.flatten().collect(), "end select"));
     let entry = entry_name(&namer);
-    Kernel { definitions: joined(define(&entry, &namer, lines)), entry }
+    Routine { definitions: joined(define(&entry, &namer, lines)), entry }
 }

@@ -12,13 +12,13 @@ use super::procedure::{define, entry_name, spot};
 use crate::codegen::code::Code;
 use crate::codegen::entry::{ALIGNMENT, Role, affine_ends, assumptions, in_memory, watched};
 use crate::codegen::program::{Home, Program};
-use crate::codegen::{Error, Kernel, Result};
+use crate::codegen::{Error, Result};
 use crate::ir::{
-    Access, Affine, BinaryOp, Bound, Condition, Names, Parameter, Precedence, Storage, Text,
-    VariableId,
+    Access, Affine, BinaryOp, Bound, Condition, Names, Parameter, Precedence, Routine, Storage,
+    Text, VariableId,
 };
 
-pub fn kernel(program: &Program, code: &[Code]) -> Result<Kernel> {
+pub fn kernel(program: &Program, code: &[Code]) -> Result<Routine> {
     let region = program.region;
     let mut loops = program.schedule.leaves.iter().flat_map(|leaf| &leaf.loops);
     if region.site.fortran.as_ref().is_some_and(|site| site.is_pure)
@@ -38,7 +38,7 @@ pub fn kernel(program: &Program, code: &[Code]) -> Result<Kernel> {
     entry.finish();
     let inner = [vec!["contains".to_owned()], nest, split(&namer.functions())].concat();
     let lines = define(&name, &namer, [entry.declarations, entry.lines, inner].concat());
-    Ok(Kernel { entry: name, definitions: joined(lines) })
+    Ok(Routine { entry: name, definitions: joined(lines) })
 }
 
 /// The subroutine that holds the loops, and the parameters and variables that it takes.

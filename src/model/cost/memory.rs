@@ -260,7 +260,7 @@ fn stretch(plan: &Plan, leaf: &Leaf, cell: &Cell, level: usize) -> f64 {
             // The prefetcher takes a few very short rows for one stream.
             next_row.is_some_and(|pitch| {
                 bytes >= 0.85 * pitch as f64
-                    && (width == 1 || pitch.saturating_mul(width) <= PAGE_BYTES / 2)
+                    && (width == 1 || pitch.saturating_mul(width) <= PAGE_BYTES * 3 / 4)
             })
         };
         match cell.access.stride(at) {

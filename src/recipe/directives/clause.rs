@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Result, refuse};
 use crate::recipe::error::choices;
+use crate::recipe::words::is_in_word;
 
 /// `sizes(4, 2 * 8)`, or a bare word.
 #[derive(Clone)]
@@ -34,11 +35,6 @@ fn items(text: &str) -> Vec<&str> {
     if text.trim().is_empty() { Vec::new() } else { items.collect() }
 }
 
-/// The names and numbers in a text.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|each: char| !each.is_alphanumeric() && each != '_')
-}
-
 /// The items of `[a, b]`. One item needs no brackets.
 pub fn list(text: &str) -> Vec<&str> {
     text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).map_or(vec![text], items)
@@ -65,7 +61,8 @@ impl<'a> Clauses<'a> {
     pub fn of(mut text: &'a str) -> Result<Self> {
         let mut unread = Vec::new();
         while !text.is_empty() {
-            let (name, rest) = text.split_at(words(text).next().map_or(0, str::len));
+            let (name, rest) =
+                text.split_at(text.len() - text.trim_start_matches(is_in_word).len());
             if name.is_empty() {
                 return refuse(format!("expected a word at `{text}`"));
             }

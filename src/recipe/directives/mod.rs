@@ -12,6 +12,7 @@ use itertools::Itertools;
 
 use self::nest::Nest;
 use super::error::{Error, Problem};
+use super::words::words;
 use super::{Proposal, Setup};
 use crate::ir::Directive;
 use crate::transform::Draft;
@@ -47,7 +48,7 @@ fn check_names(setup: &Setup) -> std::result::Result<(), Error> {
     let sizes =
         regions.clone().flat_map(|region| &region.parameters).map(|size| size.name.as_str());
     let directives = regions.flat_map(|region| &region.site.directives);
-    let names = directives.flat_map(|each| clause::words(&each.text)).chain(sizes).collect_vec();
+    let names = directives.flat_map(|each| words(&each.text)).chain(sizes).collect_vec();
     for (name, value) in &setup.fixed {
         let complaint = if !names.iter().any(|each| each.eq_ignore_ascii_case(name)) {
             format!("`{name}` is no size, and no directive mentions it")

@@ -8,11 +8,11 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rhai::{Dynamic, Engine};
 
-use super::clause::words;
 use super::{Result, refuse};
 use crate::ir::{Directive, Leaf, Span};
 use crate::recipe::error::{Error, choices};
 use crate::recipe::session::Session;
+use crate::recipe::words::words;
 use crate::recipe::{Question, Setup, engine};
 use crate::transform::Draft;
 

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-use crate::ir::Point;
+use crate::ir::{Point, Routine};
 use crate::machine::Machine;
-use crate::measure::{self, Agreement, Code, Failure, Measurement, Outcome, Sizes, Stop, Timing};
+use crate::measure::{self, Agreement, Failure, Measurement, Outcome, Sizes, Stop, Timing};
 use crate::search::{Executor, Setting};
 use crate::toolchain::Toolchain;
 
@@ -32,7 +32,7 @@ pub fn taking(milliseconds: f64) -> Timing {
 }
 
 impl Fake {
-    fn time_of(&self, code: &Code) -> Timing {
+    fn time_of(&self, code: &Routine) -> Timing {
         let milliseconds: f64 = code.definitions.parse().unwrap();
         let scores = self.counts.then(|| vec![1000.0 - 10.0 * milliseconds]);
         Timing { scores, ..taking(if self.is_short { milliseconds / 10.0 } else { milliseconds }) }
@@ -44,8 +44,8 @@ impl Fake {
 }
 
 impl Executor for Fake {
-    type Building = Code;
-    type Built = Code;
+    type Building = Routine;
+    type Built = Routine;
 
     fn stop(&mut self) -> &mut Stop {
         &mut self.stop
@@ -55,7 +55,7 @@ impl Executor for Fake {
         &self.baseline
     }
 
-    fn start(&mut self, code: &Code, _: Option<&Toolchain>) -> Result<Code, measure::Error> {
+    fn start(&mut self, code: &Routine, _: Option<&Toolchain>) -> Result<Routine, measure::Error> {
         Ok(code.clone())
     }
 
@@ -68,11 +68,11 @@ impl Executor for Fake {
         Ok(Some((Self { is_short: true, lucky, baseline, ..Self::default() }, Sizes::new())))
     }
 
-    fn finish(&mut self, code: Code) -> Result<Outcome<Code>, measure::Error> {
+    fn finish(&mut self, code: Routine) -> Result<Outcome<Routine>, measure::Error> {
         Ok(Ok(code))
     }
 
-    fn trial(&mut self, code: &Code, _: f64) -> Result<Outcome<Measurement>, measure::Error> {
+    fn trial(&mut self, code: &Routine, _: f64) -> Result<Outcome<Measurement>, measure::Error> {
         if self.interrupt_after == Some(self.tried.len()) {
             self.stop.interrupted.store(true, Ordering::Relaxed);
         }
@@ -88,7 +88,7 @@ impl Executor for Fake {
 
     fn race(
         &mut self,
-        field: &[Option<&Code>],
+        field: &[Option<&Routine>],
         _: usize,
         _: f64,
     ) -> Result<Vec<Outcome<Timing>>, measure::Error> {
@@ -98,7 +98,7 @@ impl Executor for Fake {
             .collect())
     }
 
-    fn certify(&mut self, code: &Code) -> Result<Outcome<Vec<String>>, measure::Error> {
+    fn certify(&mut self, code: &Routine) -> Result<Outcome<Vec<String>>, measure::Error> {
         let wrong = self.wrong_at_odd_sizes.contains(&code.entry.as_str());
         Ok(if wrong { Err(Failure::Wrong("at n=1".into())) } else { Ok(vec!["n=1".into()]) })
     }

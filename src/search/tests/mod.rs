@@ -12,8 +12,8 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::*;
-use crate::ir::Point;
-use crate::measure::{Code, Failure, Timing};
+use crate::ir::{Point, Routine};
+use crate::measure::{Failure, Timing};
 use crate::recipe::{Answer, Chooser, Question, Value};
 use fake::{Fake, setting, taking};
 
@@ -34,7 +34,7 @@ impl Space for Grid {
         let a = ask("a", 4);
         let b = if a == 0 { 0 } else { ask("b", 6) };
         let name = 10 * a + b / 2;
-        let code = Code { entry: name.to_string(), definitions: (50 - name).to_string() };
+        let code = Routine { entry: name.to_string(), definitions: (50 - name).to_string() };
         let candidate = Candidate { recipe: code.entry.clone(), code, toolchain: None };
         Visit { answers, found: if b == 5 { Err(Skip::Constraint) } else { Ok(candidate) } }
     }

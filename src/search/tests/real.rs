@@ -8,9 +8,8 @@ use itertools::Itertools;
 
 use super::fake::{Fake, setting, taking};
 use crate::frontend;
-use crate::ir::Point;
+use crate::ir::{Point, Routine};
 use crate::machine::Machine;
-use crate::measure::Code;
 use crate::model::{self, Goal};
 use crate::recipe::{Chooser, Fixed, Question, Recipe, Setup};
 use crate::search::{
@@ -48,7 +47,7 @@ impl Space for Modelled {
         let Visit { answers, found } = self.guess(chooser);
         let found = found.map(|Guess { cycles, schedule, .. }| {
             let code =
-                Code { entry: schedule.to_string(), definitions: (cycles / 1e6).to_string() };
+                Routine { entry: schedule.to_string(), definitions: (cycles / 1e6).to_string() };
             Candidate { recipe: String::new(), code, toolchain: None }
         });
         Visit { answers, found }

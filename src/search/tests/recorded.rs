@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use super::fake::{Fake, setting};
 use super::real::{generated, setup};
-use crate::measure::Code;
+use crate::ir::Routine;
 use crate::recipe::{Answer, Chooser, Question, Recipe, Value};
 use crate::search::strategy::replaying;
 use crate::search::{Candidate, Guess, Journal, Kind, Limits, Recipes, Search, Space, Visit};
@@ -85,7 +85,7 @@ impl Recording {
 impl Space for Recording {
     fn visit(&self, chooser: Box<dyn Chooser>) -> Visit<Candidate> {
         self.point(chooser, |entry, (seconds, _)| {
-            let code = Code { entry, definitions: (seconds * 1e3).to_string() };
+            let code = Routine { entry, definitions: (seconds * 1e3).to_string() };
             Candidate { recipe: String::new(), code, toolchain: None }
         })
     }

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use itertools::Itertools;
-use tilewright::codegen::{self, Kernel};
+use tilewright::codegen::{self};
 use tilewright::frontend::{self, Source};
-use tilewright::ir::{Point, Region};
+use tilewright::ir::{Point, Region, Routine};
 use tilewright::machine::Machine;
 use tilewright::model::{self, Goal, Variant};
 use tilewright::recipe::{self, Fixed, Question, Recipe, Setup};
@@ -140,7 +140,7 @@ impl<'a> Batch<'a> {
         ))
     }
 
-    fn compare(&self, kernels: Vec<(usize, Kernel)>, flags: &str, tally: &Tally) -> Verdict {
+    fn compare(&self, kernels: Vec<(usize, Routine)>, flags: &str, tally: &Tally) -> Verdict {
         let (positions, kernels): (Vec<_>, Vec<_>) = kernels.into_iter().unzip();
         let mut regions: Vec<_> =
             positions.into_iter().map(|at| self.region(at).cloned()).try_collect()?;
@@ -249,7 +249,7 @@ fn replays(fresh: Draft, steps: &[Step]) -> Verdict {
 }
 
 /// The draft's code, unless that is refused or would hold up the run.
-fn generate(draft: &Draft, tally: &Tally) -> Option<Kernel> {
+fn generate(draft: &Draft, tally: &Tally) -> Option<Routine> {
     match codegen::generate(draft.dependences(), draft.schedule()) {
         Err(refusal) => {
             println!("{}: {refusal}\n{}", draft.region().name, draft.steps().iter().join("\n"));

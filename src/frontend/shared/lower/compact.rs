@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::{Bindings, Lowering};
-use crate::frontend::{dead_stores, extremes, induction};
+use crate::frontend::{dead_stores, induction, updates};
 use crate::ir::{
     Access, Affine, Condition, Expr, ExprKind, FinalValue, Parameter, Region, Storage, Subscript,
     Term, VariableId, parameters_in, unused_name,
@@ -70,7 +70,7 @@ impl Lowering<'_> {
         }
         induction::substitute(&mut region);
         region.site.blocks = region.blocks();
-        extremes::as_reductions(&mut region);
+        updates::make_unconditional(&mut region);
         // The reference still stores to these, so it needs to be given them.
         let idle = dead_stores::remove(&mut region)
             .into_iter()
