@@ -7,7 +7,9 @@ use itertools::Itertools;
 
 use super::Result;
 use super::program::{Effect, Home, Program, Side};
-use crate::ir::{Access, Action, Affine, Condition, Expr, Leaf, Reference, VariableId};
+use crate::ir::{
+    Access, Action, Affine, Condition, Expr, Leaf, Reference, VariableId, surely_written,
+};
 
 pub fn promote(program: &mut Program) -> Result<()> {
     let deepest = program.schedule.leaves.iter().map(Leaf::depth).max().unwrap_or(0);
@@ -100,7 +102,15 @@ fn is_undisturbed(
             other.number == leaf.number && each.certain && (each.writes || !writes)
         })
     };
-    if users.iter().any(|(leaf, each)| !is_sure(leaf, each.writes)) {
+    // A cell that the region is sure to write may be written early, if no dependence was waved away.
+    let is_free = |leaf: &Leaf| {
+        let is_written =
+            || leaf.domain.implies(&surely_written(program.region, cell, leaf.depth())?);
+        program[cell.variable].home == Home::User
+            && program.schedule.unchecked.is_empty()
+            && is_written().unwrap_or(false)
+    };
+    if users.iter().any(|(leaf, each)| !is_sure(leaf, each.writes) && !is_free(leaf)) {
         return Ok(false);
     }
     let is_written = users.iter().any(|(_, each)| each.writes);
@@ -140,8 +150,9 @@ pub fn hold(
 ) -> Result<VariableId> {
     let [first, last] = [span.start, span.end - 1].map(|at| program.schedule.leaves[at].number);
     let uses = references(program, span).filter(|(_, each)| each.access == cell);
-    let uses =
-        uses.map(|(leaf, each)| (leaf.number, leaf.domain.clone(), each.writes)).collect_vec();
+    let uses = uses
+        .map(|(leaf, each)| (leaf.number, leaf.domain.clone(), each.writes, each.certain))
+        .collect_vec();
     let ty = program[cell.variable].ty;
     let register =
         Access::new(program.add_symbol(cell.variable, "reg", ty, Home::Register { lanes: 1 }), []);
@@ -156,8 +167,12 @@ pub fn hold(
     {
         let domains = uses
             .iter()
-            .filter(|(.., writes)| *writes == (side == Side::After))
-            .map(|(_, domain, _)| domain.clone());
+            .filter(
+                |&&(.., writes, certain)| {
+                    if side == Side::After { writes } else { !writes || !certain }
+                },
+            )
+            .map(|(_, domain, ..)| domain.clone());
         let runs = Condition::any(domains).project(level)?;
         if runs != Condition::FALSE {
             let transfer =

@@ -1,10 +1,10 @@
-//! Turns conditional updates into plain ones, which can stay in registers and may be reductions.
-//! That stores in every iteration, so it is done only to scalars, and to cells that the region is
-//! sure to write anyway.
+//! Turns conditional updates into reductions: `if (e < x) x = e;` into `x = e < x ? e : x`, and
+//! `if (c) n++;` into `n += c ? 1 : 0`. That stores in every iteration, so it is done only to scalars,
+//! and to cells that the region is sure to write anyway.
 
 use crate::ir::{Action, BinaryOp, Expr, ExprKind, Region, surely_written};
 
-pub fn make_unconditional(region: &mut Region) {
+pub fn as_reductions(region: &mut Region) {
     for number in 0..region.statements.len() {
         let Some(plain) = as_plain(&region.statements[number].action) else { continue };
         let (target, _) = plain.as_assignment().expect("a plain update is an assignment");
@@ -18,15 +18,12 @@ pub fn make_unconditional(region: &mut Region) {
     }
 }
 
-/// `x = c ? a : x` for `if (c) x = a;`, where `c` or `a` reads `x`. Any other choice of a scalar
-/// stays a branch, until it is vectorised.
 fn as_plain(action: &Action) -> Option<Action> {
     let choice = action.as_choice()?;
     let (target, value) = choice.as_assignment()?;
-    let is_update = action.references().iter().any(|each| !each.writes && each.access == target);
-    let gains = value.as_extreme().is_some() || (is_update && !target.subscripts.is_empty());
-    let counted = as_count(value).map(|value| Action::Assign { target: target.clone(), value });
-    counted.or(gains.then_some(choice))
+    let counted = as_count(value).filter(|_| target.subscripts.is_empty());
+    let value = counted.or_else(|| value.as_extreme().map(|_| value.clone()))?;
+    Some(Action::Assign { target: target.clone(), value })
 }
 
 /// `x + (c ? e : 0)` for the integer `c ? x + e : x`.

@@ -114,16 +114,16 @@ impl Action {
         first.iter().chain(second)
     }
 
-    /// Whether it has no loop, and touches each variable that it writes at one cell only, or with its
-    /// last access. Its parts can then run one after another for several iterations at once.
+    /// Whether it has no loop, and after writing a cell touches no other of that variable. Its parts
+    /// can then run one after another for several iterations at once.
     pub fn keeps_to_its_cells(&self) -> bool {
         let references = self.references();
         let writes = references.iter().enumerate().filter(|(_, each)| each.writes);
         let is_alone = |(at, write): (usize, &Reference)| {
-            let mut others =
-                references.iter().filter(|each| each.access.variable == write.access.variable);
-            at + 1 == references.len()
-                || others.all(|other| other.access == write.access && write.access.cell().is_some())
+            let mut later = references[at + 1..]
+                .iter()
+                .filter(|each| each.access.variable == write.access.variable);
+            later.all(|other| other.access == write.access && write.access.cell().is_some())
         };
         let is_bare = |action: &Self| !matches!(action, Self::While { .. });
         is_bare(self) && self.inner().all(is_bare) && writes.clone().all(is_alone)

@@ -29,7 +29,7 @@ pub fn embed<'a>(before: &Plan<'a>, part: Part, levels: &[usize]) -> Option<Plan
 }
 
 /// The leaf's reference with the most subscripts, and of those one that it writes.
-fn grid_cell<'a>(plan: &'a Plan, leaf: &'a Leaf) -> Option<Cell<'a>> {
+pub fn grid_cell<'a>(plan: &'a Plan, leaf: &'a Leaf) -> Option<Cell<'a>> {
     plan.cells(leaf).into_iter().max_by_key(|cell| (cell.written_as.subscripts.len(), cell.writes))
 }
 

@@ -117,7 +117,7 @@ fn as_sweep(plan: Plan, part: Part, may_block: bool) -> Plan {
     let apart = is_scalar.then(|| heavy_statement_apart(&plan, part)).flatten();
     let apart =
         apart.map(|apart| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false)));
-    let apart = apart.filter(|apart| price(apart, part) < 0.7 * price(&whole, part));
+    let apart = apart.filter(|apart| price(apart, part) < 0.9 * price(&whole, part));
     let best = cheapest([whole].into_iter().chain(without_edges).chain(apart), part);
     let pays = |serial: &Plan| price(serial, part) < price(&best, part);
     match strips::plan(&plan, part, 1).filter(pays) {

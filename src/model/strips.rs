@@ -101,7 +101,7 @@ pub fn for_temporaries<'a>(before: &Plan<'a>, whole: &Plan, part: Part) -> Optio
     let room = SHARE_OF_L2 * before.context.machine.cache(1).bytes as f64;
     let length = ((room / bytes) as usize / LEAST_STRIP).max(1) * LEAST_STRIP;
     let heavy = before.heaviest(part);
-    if before.context.trips.of(heavy)[part.top] < 2.0 * length as f64 {
+    if before.context.trips.of(heavy)[part.top] < 4.0 * length as f64 {
         return None;
     }
     let (mut plan, members, name) =

@@ -19,10 +19,28 @@ const FEWEST_STEPS: usize = 4;
 
 /// Blocks for L2, or for L3 where the skew leaves L2 too little reuse.
 pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
+    let ordered = in_memory_order(before, part);
+    let before = ordered.as_ref().unwrap_or(before);
     let (near, steps) = for_cache(before, part, 1)?;
     let has_l3 = before.context.machine.caches.len() > 2;
     let far = (steps < FEWEST_STEPS && has_l3).then(|| for_cache(before, part, 2)).flatten();
     Some(far.map_or(near, |(far, _)| far))
+}
+
+/// The nest with each sweep that walks down columns turned to walk along rows, if there is any.
+fn in_memory_order<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
+    let mut plan = before.clone();
+    for anchor in before.nests(part.from(part.top + 1)) {
+        let sweep = before.around(anchor, part.top + 1);
+        let leaf = before.heaviest(sweep);
+        let cell = edges::grid_cell(before, leaf)?;
+        let levels = (sweep.top..leaf.depth())
+            .map(|level| Some((cell.dimension_along(level)?, level)))
+            .collect::<Option<Vec<_>>>()?;
+        let order = levels.into_iter().sorted().map(|(_, level)| leaf.loops[level].name.clone());
+        plan.permute(&before.numbers(sweep), &order.collect_vec())?;
+    }
+    Some(plan).filter(|plan| plan.schedule() != before.schedule())?.if_legal(part)
 }
 
 /// The plan, and how many steps a block takes.
@@ -74,6 +92,10 @@ fn for_cache<'a>(before: &Plan<'a>, part: Part, cache: usize) -> Option<(Plan<'a
     let mut steepest = 1;
     for &level in &tiled {
         let (slope, shifts) = alignment(&plan, &members, time, level)?;
+        if slope == 0 && level == time + 1 {
+            // The rows need nothing of each other, so a sweep can take them outermost.
+            return None;
+        }
         steepest = steepest.max(slope as usize);
         plan.step(
             &members,
@@ -134,6 +156,10 @@ fn alignment(plan: &Plan, members: &[usize], time: usize, level: usize) -> Optio
     {
         let first = plan.leaf(source);
         let distance = |level| Affine::level(first.depth() + level) - Affine::level(level);
+        // Shifted apart, statements would need a buffer for what they hand one another.
+        if plan.body(first).iter().any(|leaf| leaf.number == sink) {
+            needs.push((from, to, 0, 0));
+        }
         for pairs in pairs_within(
             plan.draft.dependences(),
             plan.schedule(),

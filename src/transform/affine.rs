@@ -105,7 +105,20 @@ fn is_name(text: &str) -> bool {
 }
 
 fn items(tuple: &str) -> Option<Vec<&str>> {
-    Some(tuple.trim().strip_prefix('[')?.strip_suffix(']')?.split(',').map(str::trim).collect())
+    let mut depth = 0;
+    let ends_item = |each| {
+        depth += i32::from(each == '(') - i32::from(each == ')');
+        each == ',' && depth == 0
+    };
+    Some(
+        tuple
+            .trim()
+            .strip_prefix('[')?
+            .strip_suffix(']')?
+            .split(ends_item)
+            .map(str::trim)
+            .collect(),
+    )
 }
 
 impl<'a> Map<'a> {

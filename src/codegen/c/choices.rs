@@ -24,12 +24,33 @@ impl Writer<'_> {
         printer.block("", |printer| {
             arms.iter().for_each(|((_, declaration), _)| printer.line(declaration));
             for ((mask, _), actions) in &arms {
-                printer.block(format!("if ({mask})"), |printer| {
-                    actions.iter().for_each(|each| self.under(mask).action(printer, each, false))
-                });
+                let is_always_run = actions.iter().all(|each| self.is_cheaper_than_a_branch(each));
+                printer.block(
+                    if is_always_run { String::new() } else { format!("if ({mask})") },
+                    |printer| {
+                        actions
+                            .iter()
+                            .for_each(|each| self.under(mask).action(printer, each, false))
+                    },
+                );
             }
         });
         Some(())
+    }
+
+    /// Whether it sets a register by quick arithmetic that is safe in any lane.
+    fn is_cheaper_than_a_branch(&self, action: &Action) -> bool {
+        let is_slow = |part: &&Expr| {
+            matches!(
+                part.kind,
+                ExprKind::Call(..) | ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..)
+            )
+        };
+        action.as_assignment().is_some_and(|(target, value)| {
+            self.scope.program.is_vector(target)
+                && self.is_harmless(value)
+                && !value.parts().iter().any(is_slow)
+        })
     }
 
     /// The name and the declaration of the mask of the running lanes where `truth` is as `holds` says.

@@ -80,11 +80,9 @@ impl Writer<'_> {
         if self.scope.program.is_vector(target) {
             let (name, value) = (self.scope.access(target), self.vector(value));
             return Some(match self.mask.filter(|_| !may_overwrite) {
-                Some(mask) => format!(
-                    "{name} = {}({}({mask}), {value}, {name});",
-                    helpers.select(ty, count),
-                    helpers.spread(ty, count)
-                ),
+                Some(mask) => {
+                    format!("{name} = {}({mask}, {value}, {name});", helpers.blend(ty, count))
+                }
                 None => format!("{name} = {value};"),
             });
         }
@@ -244,7 +242,9 @@ impl Writer<'_> {
         let are_integers = !from.is_float() && !to.is_float();
         if from == to {
             value
-        } else if are_integers && from.bytes() < to.bytes() {
+        } else if (are_integers && from.bytes() < to.bytes())
+            || (matches!(from, Type::F32 | Type::I32) && to == Type::F64)
+        {
             Text::atom(format!("{}({value})", self.scope.helpers.widen(from, to, self.lanes.count)))
         } else if are_integers && from.bytes() > 2 * to.bytes() {
             by_way_of(if from.bytes() == 8 { Type::U32 } else { Type::U16 })

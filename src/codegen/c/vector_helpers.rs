@@ -44,7 +44,25 @@ impl Helpers {
         })
     }
 
-    /// `(a)`: each lane as a wider integer.
+    /// `(mask, a, b)`: `a` in the mask's lanes, else `b`.
+    pub fn blend(&self, ty: Type, count: usize) -> String {
+        let (select, spread) = (self.select(ty, count), self.spread(ty, count));
+        let portable = format!("#define @(mask, a, b) {select}({spread}(mask), a, b)");
+        self.define(&format!("blend_{}", shape(ty, count)), || {
+let (float, suffix) = match (ty.bytes(), count) {
+(4, 16) => (Type::F32, "ps"),
+(8, 8) => (Type::F64, "pd"),
+_ => return portable,
+};
+let (vector, floats) = (self.vector(ty, count), self.vector(float, count));
+format!(
+"#if defined(__AVX512F__) && !defined(__clang__)\n\
+                 #define @(mask, a, b) (({vector})__builtin_ia32_blendm{suffix}_512_mask(({floats})(b), ({floats})(a), mask))\n\
+                 #else\n{portable}\n#endif")
+})
+    }
+
+    /// `(a)`: each lane in a wider type.
     pub fn widen(&self, from: Type, to: Type, count: usize) -> String {
         let (narrow, wide) = (self.vector(from, count), self.vector(to, count));
         self.define(&format!("{}_of_{}", shape(to, count), shape(from, count)), || {

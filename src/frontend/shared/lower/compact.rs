@@ -70,7 +70,7 @@ impl Lowering<'_> {
         }
         induction::substitute(&mut region);
         region.site.blocks = region.blocks();
-        updates::make_unconditional(&mut region);
+        updates::as_reductions(&mut region);
         // The reference still stores to these, so it needs to be given them.
         let idle = dead_stores::remove(&mut region)
             .into_iter()
