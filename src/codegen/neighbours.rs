@@ -18,7 +18,10 @@ const SIDES: [i64; 2] = [-1, 1];
 pub fn margin(program: &Program, each: &Loop, level: usize, lanes: Lanes) -> Option<i64> {
     let references = each.unconditional_references(program).filter(|_| program.can_slide())?;
     let walks = |write: &&Reference| {
-        write.writes && write.certain && each.step == 1 && write.access.stride(level) == Some(1)
+        write.writes
+            && write.certain
+            && each.step == 1
+            && matches!(write.access.stride(level), Some(1 | -1))
     };
     let (writes, others): (Vec<&Reference>, Vec<_>) = references.iter().partition(walks);
     if others.iter().any(|other| other.writes && !other.access.subscripts.is_empty()) {

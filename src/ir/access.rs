@@ -92,7 +92,7 @@ impl Access {
     pub fn stride(&self, level: usize) -> Option<i64> {
         let slope = |subscript: &Subscript| match subscript {
             Subscript::Affine(position) => position.slope(level),
-            Subscript::Computed(position) => (!position.uses(level)).then_some(0),
+            Subscript::Computed(position) => position.slope(level),
         };
         let Some((last, rows)) = self.subscripts.split_last() else { return Some(0) };
         slope(last).filter(|_| rows.iter().all(|row| slope(row) == Some(0)))

@@ -119,6 +119,26 @@ impl Expr {
         }
     }
 
+    /// How much the value grows with each step of `level`, if it is a signed sum of affine values and
+    /// of others that stay put, as in `j - weight[i]`.
+    pub fn slope(&self, level: usize) -> Option<i64> {
+        match &self.kind {
+            _ if !self.uses(level) => Some(0),
+            _ if !self.ty.is_signed() || self.ty.bytes() < 4 => None,
+            ExprKind::Index(value) => value.slope(level),
+            ExprKind::Cast(operand) if operand.ty.bytes() <= self.ty.bytes() => {
+                operand.slope(level)
+            }
+            ExprKind::Binary(BinaryOp::Add, left, right) => {
+                Some(left.slope(level)? + right.slope(level)?)
+            }
+            ExprKind::Binary(BinaryOp::Subtract, left, right) => {
+                Some(left.slope(level)? - right.slope(level)?)
+            }
+            _ => None,
+        }
+    }
+
     /// Replaces the outermost parts for which `rule` has a replacement.
     pub fn rewrite(&self, rule: &impl Fn(&Self) -> Option<Self>) -> Self {
         if let Some(replacement) = rule(self) {

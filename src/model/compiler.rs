@@ -11,11 +11,15 @@ use crate::transform::Primitive;
 
 const LONGEST_ROW: usize = 4;
 
-/// Whether the nest stores integers of 8 or 16 bits. A compiler computes those in narrow lanes where
-/// it can, and we in the promoted type.
+/// Whether the nest stores integers of 8 or 16 bits, and does not sum them in floating point. A compiler
+/// computes those in narrow lanes where it can, and we in the promoted type.
 pub fn is_narrow(plan: &Plan, part: Part) -> bool {
     let mut cells = plan.leaves(part).iter().flat_map(|leaf| plan.cells(leaf));
+    let is_real_sum = |cell: &Cell| {
+        cell.reads && cell.writes && plan.region()[cell.access.variable].ty.is_float()
+    };
     cells.any(|cell| cell.writes && cell.bytes < 4 && !cell.is_register)
+        && !plan.cells(plan.heaviest(part)).iter().any(is_real_sum)
 }
 
 /// Whether one loop streams through rows of a few cells each, such as points. A compiler sorts those

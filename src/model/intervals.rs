@@ -4,7 +4,8 @@
 use itertools::Itertools;
 
 use super::cells::Cell;
-use super::gathering::skew_apart;
+use super::diagonals::by_rows;
+
 use super::plan::{Part, Plan, at_level, fixed, product, statements};
 use super::threads::by_diagonals;
 use crate::ir::{Affine, Names};
@@ -33,17 +34,7 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
     let numbers = before.numbers(part);
     plan.heading(format!("{}: each cell combines its row and its column.", statements(&numbers)));
     in_tiles(plan.clone(), part, heavy.number)
-        .or_else(|| in_tiles(by_rows(plan, part, heavy.number)?, part, heavy.number))
-}
-
-/// A table that is filled diagonal by diagonal, filled row by row from the last instead.
-fn by_rows(mut plan: Plan, part: Part, heavy: usize) -> Option<Plan> {
-    let (numbers, loops) = (plan.numbers(part), &plan.leaf(heavy).loops);
-    let [diagonal, row] = [part.top, part.top + 1].map(|level| &loops[level].name);
-    let map = format!("[{diagonal}, {row}] -> [-{row}, {diagonal}]");
-    plan.step(&numbers, Primitive::Affine { map, from: Some(at_level(part.top)) })?;
-    let cell = table(&plan, part, heavy)?.0.access.cell()?;
-    skew_apart(plan, part, heavy, &cell)
+        .or_else(|| in_tiles(by_rows(plan, part, heavy.number, "-")?, part, heavy.number))
 }
 
 /// The write to an array that the body of `heavy` reads, and those reads.

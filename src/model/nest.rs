@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 
+use super::cells::Cell;
 use super::cost::price;
 use super::plan::{Part, Plan, at_level};
 use super::roles::Roles;
 use super::{
-    blocking, compiler, contraction, ends, fusion, gathering, interior, intervals, small, strips,
-    sweep, threads, time_tiles,
+    blocking, compiler, diagonals, ends, extraction, fusion, gathering, interior, intervals, small,
+    strips, sweep, threads, time_tiles,
 };
 use crate::ir::Leaf;
 use crate::transform::Primitive;
@@ -61,8 +62,9 @@ fn plan_nests(mut plan: Plan) -> Plan {
 
 /// Plans the one loop that `part` is, and all within it.
 pub fn plan_nest(plan: Plan, part: Part, may_block: bool) -> Plan {
-    let gathered = may_block.then(|| gathering::gather(&plan, part)).flatten();
-    let each = [Some(plan), gathered].into_iter().flatten();
+    let turned = [gathering::gather, diagonals::plan]
+        .map(|turn| may_block.then(|| turn(&plan, part)).flatten());
+    let each = std::iter::once(plan).chain(turned.into_iter().flatten());
     cheapest(each.map(|plan| by_shape(plan, part, may_block)), part)
 }
 
@@ -70,7 +72,7 @@ fn cheapest<'a>(plans: impl Iterator<Item = Plan<'a>>, part: Part) -> Plan<'a> {
     plans.min_by(|a, b| price(a, part).total_cmp(&price(b, part))).expect("one is as written")
 }
 
-fn by_shape<'a>(plan: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
+fn by_shape(plan: Plan, part: Part, may_block: bool) -> Plan {
     let heaviest = plan.context.trips.instances(plan.heaviest(part));
     let is_heavy = |leaf: &&Leaf| plan.context.trips.instances(leaf) * 8.0 >= heaviest;
     let updates = |leaf: &Leaf| plan.cells(leaf).iter().any(|cell| cell.reads && cell.writes);
@@ -82,19 +84,21 @@ fn by_shape<'a>(plan: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
         .filter(contracts)
         .map(|leaf| leaf.number)
         .collect_vec();
+    let is_cramped = |&heavy: &usize| {
+        Roles::of(&plan, plan.leaf(heavy), part.top).is_some_and(|roles| roles.is_cramped)
+    };
+    let has_rival = contractions.first().is_some_and(is_cramped);
+    if has_rival && compiler::is_interleaved(&plan, part) {
+        return compiler::leave(plan, part);
+    }
     let special = match contractions.first() {
         Some(&heavy) => {
             let blocked =
                 || may_block.then(|| blocking::by_reduction(&plan, part, heavy)).flatten();
-            let whole =
-                contractions.iter().find_map(|&heavy| extract(&plan, part, heavy, may_block));
-            let in_strips = |whole: Plan<'a>| {
-                may_block
-                    .then(|| strips::for_temporaries(&plan, &whole, part))
-                    .flatten()
-                    .unwrap_or(whole)
-            };
-            whole.map(in_strips).or_else(blocked)
+            contractions
+                .iter()
+                .find_map(|&heavy| extraction::plan(&plan, part, heavy, may_block))
+                .or_else(blocked)
         }
         None if may_block => {
             time_tiles::plan(&plan, part).or_else(|| blocking::by_rows(&plan, part))
@@ -102,22 +106,22 @@ fn by_shape<'a>(plan: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
         None => None,
     };
     let special = special.or_else(|| may_block.then(|| intervals::plan(&plan, part)).flatten());
-    special.unwrap_or_else(|| as_sweep(plan, part, may_block))
+    let sweep = (special.is_none() || has_rival).then(|| as_sweep(plan, part, may_block));
+    cheapest(special.into_iter().chain(sweep), part)
 }
 
 /// A sweep, as it is or without its edges, or else in strips.
-fn as_sweep(plan: Plan, part: Part, may_block: bool) -> Plan {
+fn as_sweep<'a>(plan: Plan<'a>, part: Part, may_block: bool) -> Plan<'a> {
     let whole = sweep::plan(plan.clone(), part, may_block);
     if !may_block {
         return whole;
     }
-    let without_edges = interior::split_off_edges(&plan, part)
-        .map(|apart| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false)));
-    let is_scalar = whole.heaviest(part).loops.iter().all(|each| each.lanes == 1);
-    let apart = is_scalar.then(|| heavy_statement_apart(&plan, part)).flatten();
-    let apart =
-        apart.map(|apart| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false)));
-    let apart = apart.filter(|apart| price(apart, part) < 0.9 * price(&whole, part));
+    let each_by_itself =
+        |apart: Plan<'a>| apart.each_nest(part, |plan, nest| sweep::plan(plan, nest, false));
+    let without_edges = interior::split_off_edges(&plan, part).map(each_by_itself);
+    let apart = heavy_statement_apart(&plan, part)
+        .map(each_by_itself)
+        .filter(|apart| price(apart, part) < 0.9 * price(&whole, part));
     let best = cheapest([whole].into_iter().chain(without_edges).chain(apart), part);
     let pays = |serial: &Plan| price(serial, part) < price(&best, part);
     match strips::plan(&plan, part, 1).filter(pays) {
@@ -132,12 +136,14 @@ fn as_sweep(plan: Plan, part: Part, may_block: bool) -> Plan {
 fn heavy_statement_apart<'a>(before: &Plan<'a>, part: Part) -> Option<Plan<'a>> {
     let depth = Some(before.heaviest(part).depth()).filter(|&depth| depth > part.top + 1)?;
     let deepest = before.leaves(part).iter().filter(|leaf| leaf.depth() == depth).collect_vec();
-    deepest.iter().take(if deepest.len() > 1 { 4 } else { 0 }).find_map(|leaf| {
-        let (mut plan, body) =
-            (before.clone(), before.body(leaf).iter().map(|it| it.number).collect_vec());
+    // The cost model does not see what a buffer of whole arrays costs.
+    let is_plain = |cell: &Cell| cell.private.is_empty() || cell.written_as.subscripts.is_empty();
+    deepest.iter().filter(|leaf| before.cells(leaf).iter().all(is_plain)).take(4).find_map(|leaf| {
+        let body = before.body(leaf).iter().map(|it| it.number).collect_vec();
+        let mut plan = (body.len() < deepest.len()).then(|| before.clone())?;
         plan.step(&body, Primitive::Distribute { target: at_level(part.top), together: true })?;
         let is_alone = plan.leaves(plan.around(leaf.number, part.top)).len() == body.len();
-        (is_alone && body.len() < deepest.len()).then(|| plan.if_legal(part)).flatten()
+        is_alone.then(|| plan.if_legal(part)).flatten()
     })
 }
 
@@ -146,68 +152,5 @@ pub fn plan_blocks(plan: Plan, part: Part, heavy: usize, tiles: usize) -> Plan {
     plan.each_nest(part, |plan, nest| {
         let top = nest.top + if plan.numbers(nest).contains(&heavy) { tiles } else { 0 };
         plan.each_nest(nest.from(top), |plan, piece| plan_nest(plan, piece, false))
-    })
-}
-
-/// Takes a contraction out of its nest, and plans it and the rest.
-fn extract<'a>(plan: &Plan<'a>, part: Part, heavy: usize, may_block: bool) -> Option<Plan<'a>> {
-    let leaf = plan.leaf(heavy);
-    let dependences = plan.draft.dependences();
-    let body = plan.body(leaf);
-    let cells = plan
-        .cells(leaf)
-        .into_iter()
-        .filter(|cell| cell.private.len() < leaf.counters.len())
-        .collect_vec();
-    let body = body.iter().map(|member| member.number).collect_vec();
-    let temporaries = cells
-        .iter()
-        .filter_map(|cell| dependences.lifetime_at(leaf.statement, cell.access.variable))
-        .collect_vec();
-    let is_in_temporary = |other: &&Leaf| {
-        temporaries.iter().any(|lifetime| lifetime.statements.contains(&other.statement))
-    };
-    if temporaries.iter().any(|lifetime| lifetime.depth > part.top)
-        && Roles::of(plan, leaf, part.top + 1).is_some()
-    {
-        // Further in, distribution expands the temporary over fewer loops.
-        return Some(
-            plan.clone().each_nest(part.from(part.top + 1), |plan, inner| {
-                plan_nest(plan, inner, may_block)
-            }),
-        );
-    }
-    // The statements that start and finish a scalar sum stay with it, so that it needs no buffer.
-    let is_scalar_sum =
-        cells.iter().any(|cell| cell.writes && cell.written_as.subscripts.is_empty());
-    let mates = plan
-        .leaves(part)
-        .iter()
-        .filter(is_in_temporary)
-        .filter(|other| other.depth() < leaf.depth() && is_scalar_sum);
-    let mates = mates.map(|mate| mate.number).chain(ends::beside(plan, leaf, part.top));
-    let with_mates = mates.chain(body.clone()).collect_vec();
-    [with_mates, body.clone()].into_iter().dedup().find_map(|members| {
-        let mut apart = plan.clone();
-        apart
-            .step(&members, Primitive::Distribute { target: at_level(part.top), together: true })?;
-        let mut apart = apart.if_legal(part)?;
-        let own = apart.around(heavy, part.top);
-        if apart.leaves(own).len() != members.len() {
-            return None;
-        }
-        let others =
-            apart.nests(part).into_iter().filter(|anchor| !members.contains(anchor)).collect_vec();
-        let blocked = || {
-            (may_block && members == body)
-                .then(|| blocking::by_reduction(&apart, own, heavy))
-                .flatten()
-        };
-        apart = contraction::plan(&apart, own, heavy).or_else(blocked)?;
-        for anchor in others {
-            let nest = apart.around(anchor, part.top);
-            apart = plan_nest(apart, nest, may_block);
-        }
-        Some(apart)
     })
 }

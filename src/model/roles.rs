@@ -20,6 +20,8 @@ pub struct Roles {
     pub sums: Vec<usize>,
     /// The other loops: those in which the vector operands move, and the rest.
     pub outer: [Vec<usize>; 2],
+    /// Whether the register tile would be so small, and the sum so short, that another shape may do better.
+    pub is_cramped: bool,
 }
 
 impl Roles {
@@ -29,7 +31,8 @@ impl Roles {
         let trips = plan.context.trips.of(leaf);
         let (kept, sums): (Vec<_>, Vec<_>) =
             (top..leaf.depth()).partition(|&level| target.moves_with(level));
-        if sums.iter().map(|&level| trips[level]).product::<f64>() < 4.0 {
+        let terms: f64 = sums.iter().map(|&level| trips[level]).product();
+        if terms < 4.0 {
             return None;
         }
         let summed = operands
@@ -46,7 +49,8 @@ impl Roles {
                 .product();
             let filled = trips[column] / (trips[column] / lanes).ceil() / lanes;
             let tile = (trips[row].min(6.0) * (trips[column] / lanes).ceil().min(4.0)).min(16.0);
-            gathers * filled * tile * if is_gathered(target) { 0.7 } else { 1.0 }
+            let scattered = (terms / (terms + 3.0 * lanes)).min(0.7);
+            gathers * filled * tile * if is_gathered(target) { scattered } else { 1.0 }
         };
         let shares_loads = |&(row, column): &(usize, usize)| {
             row != column
@@ -70,7 +74,8 @@ impl Roles {
             .iter()
             .filter(|&&level| level != row && level != column)
             .partition(|level| moves_vectors(level));
-        Some(Self { column, row, sums, outer: outer.into() })
+        let is_cramped = trips[row] * trips[column] < 4.0 * lanes && terms < 64.0;
+        Some(Self { column, row, sums, outer: outer.into(), is_cramped })
     }
 }
 

@@ -1,19 +1,15 @@
 //! Nests whose outer loop comes back to an array that is too large for L2. One strip of the array
 //! goes through all the outer iterations while it is in cache.
 
-use itertools::Itertools;
-
 use super::cost::footprint;
 use super::nest::plan_blocks;
 use super::plan::{Part, Plan, at_level, near, statements};
 use super::threads::by_diagonals;
-use crate::ir::Leaf;
+
 use crate::transform::{CopyOptions, Primitive, natural_lanes};
 
 /// The rest is for what streams past the strip.
-const SHARE_OF_L2: f64 = 0.25;
-/// Whole register tiles, and enough of them to pay for the copies that each strip makes anew.
-const LEAST_STRIP: usize = 192;
+pub const SHARE_OF_L2: f64 = 0.25;
 const LONG_ROW_BYTES: usize = 2048;
 
 /// The nest cut into strips, if that is legal.
@@ -62,57 +58,6 @@ pub fn plan<'a>(before: &Plan<'a>, part: Part, threads: usize) -> Option<Plan<'a
     let copies = is_narrow.then(|| copied.step(&in_place.numbers(strip), copy)).flatten();
     let chosen = copies.and_then(|_| copied.if_legal(part)).unwrap_or(in_place);
     Some(plan_blocks(chosen, part, heavy.number, tiles))
-}
-
-/// Where `whole` has a large buffer, of a temporary for each iteration of the nest's loop, the nest in
-/// strips of that loop.
-pub fn for_temporaries<'a>(before: &Plan<'a>, whole: &Plan, part: Part) -> Option<Plan<'a>> {
-    let is_spread = |leaf: &Leaf| {
-        let written =
-            whole.cells(leaf).into_iter().find(|cell| cell.writes && !cell.private.is_empty())?;
-        let variable = written.access.variable;
-        let uses = |nest: &usize| {
-            whole
-                .leaves(whole.around(*nest, part.top))
-                .iter()
-                .flat_map(|leaf| whole.cells(leaf))
-                .any(|cell| cell.access.variable == variable)
-        };
-        (whole.nests(part).into_iter().filter(uses).count() > 1).then_some(variable)
-    };
-    let spread = whole.leaves(part).iter().filter_map(is_spread).collect_vec();
-    let bytes_of = |leaf: &'_ Leaf| {
-        let trips = before.context.trips.of(leaf);
-        let cells = before
-            .cells(leaf)
-            .into_iter()
-            .filter(|cell| spread.contains(&cell.access.variable) && cell.moves_with(part.top));
-        cells
-            .map(|cell| {
-                (part.top + 1..leaf.depth())
-                    .filter(|&level| cell.moves_with(level))
-                    .map(|level| trips[level])
-                    .product::<f64>()
-                    * cell.bytes as f64
-            })
-            .collect_vec()
-    };
-    let bytes = before.leaves(part).iter().flat_map(bytes_of).reduce(f64::max)?;
-    let room = SHARE_OF_L2 * before.context.machine.cache(1).bytes as f64;
-    let length = ((room / bytes) as usize / LEAST_STRIP).max(1) * LEAST_STRIP;
-    let heavy = before.heaviest(part);
-    if before.context.trips.of(heavy)[part.top] < 4.0 * length as f64 {
-        return None;
-    }
-    let (mut plan, members, name) =
-        (before.clone(), before.numbers(part), &heavy.loops[part.top].name);
-    plan.heading(format!(
-        "{}: strips of {name}, whose temporaries stay in L2.",
-        statements(&members)
-    ));
-    let length = plan.knob(&format!("{name}_strip"), length, near(length));
-    plan.tile(&members, name, length, at_level(part.top))?;
-    Some(plan_blocks(plan.if_legal(part)?, part, heavy.number, 1))
 }
 
 /// Threads take a strip each, and follow one another through blocks of the outer loop.

@@ -290,6 +290,11 @@ fn the_model_knows_a_shape_however_it_is_spelled() {
         ("intervals.c", "by_column", 2, "Threads share the blocks of each diagonal"),
         ("ends.c", "layer", 1, "Statements 0, 1, 2: a contraction"),
         ("../../recipes/covariance/covariance.c", "covariance", 2, "Threads share a_tile2"),
+        ("boundaries.c", "ripple", 1, "every step of t sweeps"),
+        ("boundaries.c", "by_columns", 1, "permute(0, [\"i\", \"j\"]);"),
+        ("tables.c", "palindromes", 1, "filled by rows"),
+        ("layers.c", "layers", 1, "whose temporaries stay in L2"),
+        ("layers.c", "symmetric", 1, "distribute(1, 1"),
         ("components.c", "attract", 1, "\"c\", 3);"),
         ("../../recipes/matvec/matvec.c", "matvec", 2, "Each thread takes a strip of i"),
     ] {

@@ -95,7 +95,9 @@ impl Writer<'_> {
 
     /// The lanes' cells, if they are in one row.
     fn cells<'c>(&'c self, first: &'c Access) -> Option<Cells<'c>> {
-        let is_computed_per_lane = first.computed().any(|position| self.varies(position));
+        let mut loads =
+            first.computed().flat_map(Expr::parts).filter(|part| part.as_load().is_some());
+        let is_computed_per_lane = loads.any(|load| self.varies(load));
         let stride =
             first.stride(self.lanes.level).filter(|_| !is_computed_per_lane)? * self.lanes.step;
         let is_movable = stride > 0 || first.cell().is_some();

@@ -26,8 +26,8 @@ fn count(scope: &Scope, id: VariableId, dimension: usize) -> Text {
     Text::atom(format!("({last} - {first} + 1)"))
 }
 
-/// The first and the last position that an array's affine subscripts reach in a dimension, and
-/// whether it has others there.
+/// The first and the last position that an array's subscripts reach in a dimension, and whether
+/// some can only be known by running them.
 pub fn affine_ends(
     region: &Region,
     id: VariableId,
@@ -38,12 +38,21 @@ pub fn affine_ends(
         for access in accesses {
             match &access.subscripts[dimension] {
                 Subscript::Affine(at) => ranges.extend(range(region, statement, at, &[])?),
+                Subscript::Computed(_) if let Some(length) = row_length(region, id, dimension) => {
+                    ranges.push((0.into(), (length.clone() - 1).into()))
+                }
                 Subscript::Computed(_) => has_computed = true,
             }
         }
     }
     let (lowest, highest): (Vec<_>, Vec<_>) = ranges.into_iter().unzip();
     Ok((Bound::least(lowest).zip(Bound::greatest(highest)).map(Into::into), has_computed))
+}
+
+/// The declared length of a dimension, within which any subscript must stay.
+fn row_length(region: &Region, id: VariableId, dimension: usize) -> Option<&Affine> {
+    let Storage::Array { extents } = &region[id].storage else { return None };
+    extents.get(dimension.checked_sub(1)?)
 }
 
 /// Declares the [`ends`] of an array's first `dimensions`.
@@ -55,8 +64,11 @@ fn declare_box(
     dimensions: usize,
 ) -> Result<()> {
     let region = scope.program.region;
-    let is_computed =
-        |access: &Access| access.subscripts[..dimensions].iter().any(|it| it.as_affine().is_none());
+    let is_computed = |access: &Access| {
+        (0..dimensions).any(|at| {
+            access.subscripts[at].as_affine().is_none() && row_length(region, id, at).is_none()
+        })
+    };
     let groups = groups(region, id, |_, access| is_computed(access));
     let mut inspected = Vec::new();
     for dimension in 0..dimensions {

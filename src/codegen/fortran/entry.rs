@@ -155,9 +155,6 @@ impl Entry<'_> {
         for dimension in 0..variable.rank() {
             let ends = match affine_ends(scope.program.region, id, dimension)? {
                 (ends, false) => ends.unwrap_or([0.into(), 0.into()]),
-                _ if dimension > 0 => {
-                    [0.into(), (scope.rows(id)[dimension - 1].clone() - 1).into()]
-                }
                 _ => {
                     has_end = false;
                     [0.into(), 0.into()]
