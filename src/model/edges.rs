@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::cells::Cell;
 use super::plan::{Part, Plan, at_level};
-use crate::ir::{Affine, Leaf, Names, unused_name};
+use crate::ir::{Leaf, Names, unused_name};
 use crate::transform::Primitive;
 
 /// Gives each statement that is shallower than the sweeps their loops at `levels`, if all have a place.
@@ -17,7 +17,10 @@ pub fn embed<'a>(before: &Plan<'a>, part: Part, levels: &[usize]) -> Option<Plan
     let dimensions: Vec<_> = levels.iter().map(from_last).collect::<Option<_>>()?;
     let mut plan = before.clone();
     for edge in before.leaves(part).iter().filter(|leaf| leaf.depth() < sweep.depth()) {
-        if let Some(map) = placement(before, edge, part.top, &dimensions)? {
+        let outputs = loops_in_place(before, edge, part.top, &dimensions)?;
+        if outputs.len() > edge.depth() {
+            let inputs = edge.loops.iter().map(|each| &each.name).join(", ");
+            let map = format!("[{inputs}] -> [{}]", outputs.join(", "));
             let target = at_level(part.top + 1);
             if edge.depth() > part.top + 1 {
                 plan.step(&[edge.number], Primitive::Distribute { target, together: true })?;
@@ -33,19 +36,18 @@ pub fn grid_cell<'a>(plan: &'a Plan, leaf: &'a Leaf) -> Option<Cell<'a>> {
     plan.cells(leaf).into_iter().max_by_key(|cell| (cell.written_as.subscripts.len(), cell.writes))
 }
 
-/// The map that adds a loop of one iteration for each of these dimensions, counted from the last,
-/// in which the edge stands still. There is no map if it has a loop for each.
-fn placement(
+/// The edge's loops, with one of a single iteration added for each of these dimensions, counted from
+/// the last, in which it stands still.
+fn loops_in_place(
     plan: &Plan,
     edge: &Leaf,
     time: usize,
     dimensions: &[usize],
-) -> Option<Option<String>> {
+) -> Option<Vec<String>> {
     let cell = grid_cell(plan, edge)?.written_as.cell()?;
-    let inputs = edge.loops.iter().map(|each| each.name.clone()).collect_vec();
-    let mut outputs = inputs.clone();
+    let mut outputs = edge.loops.iter().map(|each| each.name.clone()).collect_vec();
     for (level, &from_last) in (time + 1..).zip(dimensions) {
-        let position: &Affine = &cell[cell.len().checked_sub(from_last)?];
+        let position = &cell[cell.len().checked_sub(from_last)?];
         if position.depth() == 0 {
             let name =
                 unused_name(&format!("edge{}", level - time), |name| edge.level_of(name).is_some());
@@ -53,6 +55,5 @@ fn placement(
             outputs.insert(level.min(outputs.len()), format!("{name} = {place}"));
         }
     }
-    let map = format!("[{}] -> [{}]", inputs.join(", "), outputs.join(", "));
-    (outputs.len() > time + dimensions.len()).then(|| (outputs != inputs).then_some(map))
+    (outputs.len() > time + dimensions.len()).then_some(outputs)
 }
